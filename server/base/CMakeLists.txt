@@ -1,0 +1,1 @@
+slanglens_library(base unordered_dense::unordered_dense Threads::Threads)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "base/name.h"
+
+#include <concepts>
+#include <string>
+#include <string_view>
+
+namespace slanglens {
+
+inline void appendPiece(std::string& out, std::string_view piece) { out += piece; }
+inline void appendPiece(std::string& out, char piece) { out += piece; }
+inline void appendPiece(std::string& out, Name piece) { out += piece.text(); }
+template <std::integral Integer>
+void appendPiece(std::string& out, Integer piece) {
+    out += std::to_string(piece);
+}
+
+/// Appends strings, characters, names and integers. Far lighter to compile than <format>.
+template <class... Pieces>
+void append(std::string& out, const Pieces&... pieces) {
+    (appendPiece(out, pieces), ...);
+}
+
+template <class... Pieces>
+std::string concat(const Pieces&... pieces) {
+    std::string out;
+    append(out, pieces...);
+    return out;
+}
+
+/// The text of each element, with `separator` between them.
+template <class Range, class Show>
+std::string join(const Range& range, std::string_view separator, Show show) {
+    std::string out;
+    std::string_view pending;
+    for (const auto& element : range) {
+        append(out, pending, show(element));
+        pending = separator;
+    }
+    return out;
+}
+
+/// "1 index", "2 indices". Without `plural`, an s is added.
+std::string counted(size_t count, std::string_view singular, std::string_view plural = {});
+
+/// Finds the candidate that a misspelled word most likely meant.
+class NearestWord {
+public:
+    explicit NearestWord(std::string_view word);
+    void consider(std::string_view candidate);
+    /// Empty when nothing was close.
+    const std::string& best() const { return best_; }
+    /// "; did you mean 'x'?", or nothing.
+    std::string hint() const;
+
+private:
+    std::string word_;
+    std::string best_;
+    size_t bestDistance_;
+};
+
+} // namespace slanglens

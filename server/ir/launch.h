@@ -1,0 +1,74 @@
+#pragma once
+
+// What a back end is given to run, and what it gives back.
+
+#include "base/diagnostic.h"
+#include "ir/ir.h"
+
+#include <chrono>
+#include <deque>
+#include <functional>
+
+namespace slanglens::ir {
+
+/// Host memory behind a tensor, buffer or pointer. A back end leaves the results in it.
+struct Allocation {
+    /// For findings: "output", "x.grad".
+    std::string name;
+    std::vector<std::byte> bytes;
+    /// Made by `empty`: reading it before a write is a finding.
+    bool startsUnwritten = false;
+    /// For such memory, after a checked run on the CPU: 1 for each byte that has been written.
+    std::vector<uint8_t> written;
+};
+
+using Memory = std::deque<Allocation>;
+
+/// An address that means the same to the launch and to both back ends. The GPU's back end translates it.
+constexpr uint32_t allocationShift = 40;
+constexpr uint64_t portableAddress(size_t allocation, uint64_t offset) {
+    return (uint64_t{allocation + 1} << allocationShift) + offset;
+}
+
+/// A value as laid out in memory. Its pointers, tensors and buffers hold portable addresses.
+using Bytes = std::vector<std::byte>;
+
+struct Launch {
+    uint32_t entry = 0;
+    Dim3 grid = {1, 1, 1};
+    Dim3 block = {1, 1, 1};
+    /// One for each parameter of the entry's function.
+    std::vector<Bytes> arguments;
+    /// By GlobalId; empty for those that are not Uniform.
+    std::vector<Bytes> uniforms;
+};
+
+struct ThreadPlace {
+    Dim3 block = {};
+    Dim3 thread = {};
+};
+
+struct Printed {
+    SourceRange range;
+    std::string text;
+};
+
+struct LaunchResult {
+    Diagnostics findings;
+    std::vector<Printed> printed;
+    double milliseconds = 0;
+};
+
+struct LaunchOptions {
+    std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
+    /// On the CPU, also look for races, unwritten memory, divergent barriers and NaNs.
+    bool sanitize = true;
+    /// Runs a kernel that a host function dispatches, on the chosen device and on the same Memory.
+    std::function<LaunchResult(const Launch&)> dispatch;
+};
+
+/// The finding for a Fault instruction that fired `count` times, first in that thread with those operands.
+Diagnostic describeFault(const Module& module, const Instruction& fault, std::span<const int64_t> operands,
+                         const ThreadPlace& first, uint64_t count);
+
+} // namespace slanglens::ir

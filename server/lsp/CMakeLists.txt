@@ -1,0 +1,1 @@
+slanglens_library(lsp ide nlohmann_json::nlohmann_json)

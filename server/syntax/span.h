@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/source.h"
+
+namespace slanglens::syntax {
+
+/// A run of preprocessed tokens that is parsed on its own: a top-level declaration without its function bodies, or
+/// one such body. It owns their syntax tree and knows where its text now lies.
+struct Fragment;
+
+/// Tokens `first` to `last`, inclusive, of one fragment. It stays right when an edit moves the fragment.
+struct Span {
+    const Fragment* fragment = nullptr;
+    uint32_t first = 0;
+    uint32_t last = 0;
+
+    explicit operator bool() const { return fragment != nullptr; }
+    bool operator==(const Span&) const = default;
+};
+
+/// Where the tokens are in the current text. A token of a macro's body counts as that macro's use, and a token of a
+/// macro's argument as itself. An empty span gives an empty range.
+SourceRange locate(Span span);
+
+/// The tokens as the user would write them, after preprocessing.
+std::string spell(Span span);
+
+} // namespace slanglens::syntax

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "base/diagnostic.h"
+#include "syntax/tree.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace slanglens::syntax {
+
+struct MacroDefinition {
+    std::string name;
+    std::string value;
+    bool operator==(const MacroDefinition&) const = default;
+};
+
+struct ParseOptions {
+    std::vector<MacroDefinition> macros;
+    /// Finds the file of an `#include`, or gives null. One file always has one path.
+    std::function<SourcePointer(std::string_view spelling, const SourceFile& from)> findInclude;
+};
+
+/// What an edit changed.
+struct Change {
+    /// Some declaration was replaced, so everything that points into the old tree must go.
+    bool declarations = false;
+    /// Otherwise, the bodies whose tokens changed. Everything that points into their old trees must go.
+    std::vector<const Body*> bodies;
+};
+
+/// A file, with the files it `#include`s, preprocessed and parsed.
+class Unit {
+public:
+    Unit(SourcePointer file, ParseOptions options);
+    ~Unit();
+
+    /// Takes a new version of the main file. Only the fragments that it touches are preprocessed and parsed again.
+    Change update(SourcePointer file);
+
+    const SourcePointer& file() const;
+    const std::vector<SourcePointer>& includedFiles() const;
+    List<Decl> declarations() const;
+    /// From `#language slang 2026`; 0 if the file does not say.
+    int languageVersion() const;
+    /// Of the preprocessor and the parser. Parses every body that is not yet parsed.
+    Diagnostics diagnostics() const;
+    /// The token of the main file at `offset`, or the one that ends there; empty if there is none.
+    Span tokenAt(uint32_t offset) const;
+    /// The outermost function body around `offset` of the main file, or null.
+    const Body* bodyAt(uint32_t offset) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace slanglens::syntax
