@@ -1,0 +1,132 @@
+#include "workspace/files.h"
+
+#include "base/text.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <iconv.h>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+namespace slanglens::workspace {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uintmax_t maxFileMebibytes = 256;
+
+std::optional<std::string> decodeUtf16(std::string bytes) {
+    std::string text(bytes.size() * 2, '\0');
+    char* from = bytes.data();
+    char* to = text.data();
+    size_t unread = bytes.size();
+    size_t room = text.size();
+    const iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    const bool failed = iconv(converter, &from, &unread, &to, &room) == static_cast<size_t>(-1);
+    iconv_close(converter);
+    text.resize(text.size() - room);
+    return failed ? std::nullopt : std::optional(std::move(text));
+}
+
+std::optional<std::string> readBytes(const std::string& path, std::string& problem) {
+    std::error_code error;
+    const uintmax_t size = fs::file_size(path, error);
+    if (error || size > maxFileMebibytes << 20) {
+        problem = error ? error.message() : concat("Larger than the limit of ", maxFileMebibytes, " MiB");
+        return std::nullopt;
+    }
+    std::string bytes(size, '\0');
+    std::FILE* stream = std::fopen(path.c_str(), "rb");
+    if (!stream) {
+        problem = std::generic_category().message(errno);
+        return std::nullopt;
+    }
+    bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream));
+    std::fclose(stream);
+    return bytes;
+}
+
+std::pair<uintmax_t, int64_t> stampOf(const std::string& path) {
+    std::error_code missing;
+    return {fs::file_size(path, missing), fs::last_write_time(path, missing).time_since_epoch().count()};
+}
+
+std::string realPath(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(path, error);
+    return (error ? path : real).string();
+}
+
+} // namespace
+
+SourcePointer readSource(const std::string& path, std::string& problem) {
+    std::optional<std::string> text = readBytes(path, problem);
+    if (!text)
+        return nullptr;
+    if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF"))
+        text = decodeUtf16(std::move(*text));
+    else if (text->starts_with("\xEF\xBB\xBF"))
+        text->erase(0, 3);
+    if (!text) {
+        problem = "Not valid UTF-16, although it starts as such";
+        return nullptr;
+    }
+    return std::make_shared<SourceFile>(path, std::move(*text));
+}
+
+std::string folderOf(const std::string& path) { return fs::path(path).parent_path().string(); }
+
+File& FileStore::get(const std::string& path) {
+    if (const auto known = byPath_.find(path); known != byPath_.end())
+        return *known->second;
+    std::error_code ignored;
+    const fs::path absolute = fs::absolute(path, ignored);
+    const std::string real = realPath(absolute);
+    File* file = byPath_[real];
+    if (!file) {
+        // Users know a file by the links they took to it, but ".." after a link cannot be cancelled on paper.
+        const fs::path tidy = absolute.lexically_normal();
+        file = &files_.emplace_back(File{tidy == absolute || realPath(tidy) == real ? tidy.string() : real});
+        file->stamp = stampOf(file->path);
+        file->source = readSource(file->path, file->problem);
+    }
+    byPath_[real] = file;
+    byPath_[path] = file;
+    return *file;
+}
+
+void FileStore::setBuffer(const std::string& path, std::string text) {
+    File& file = get(path);
+    file.isBuffer = true;
+    if (file.source && file.source->text() == text)
+        return;
+    file.source = std::make_shared<SourceFile>(file.path, std::move(text));
+    changed_.insert(&file);
+}
+
+void FileStore::closeBuffer(const std::string& path) {
+    File& file = get(path);
+    file.isBuffer = false;
+    reread(file);
+}
+
+void FileStore::refresh() {
+    for (File& file : files_)
+        if (!file.isBuffer && file.stamp != stampOf(file.path))
+            reread(file);
+}
+
+void FileStore::reread(File& file) {
+    file.stamp = stampOf(file.path);
+    SourcePointer source = readSource(file.path, file.problem);
+    if (source && file.source ? source->text() == file.source->text() : source == file.source)
+        return;
+    file.source = std::move(source);
+    changed_.insert(&file);
+}
+
+std::vector<File*> FileStore::takeChanged() { return std::exchange(changed_, {}).values(); }
+
+} // namespace slanglens::workspace

@@ -1,0 +1,89 @@
+#include "workspace/root.h"
+
+#include "workspace/levels.h"
+#include "workspace/lookup.h"
+
+#include <algorithm>
+
+namespace slanglens::workspace {
+namespace {
+
+Options combine(const Project& project, const File& file, const Options& stronger) {
+    Options options = project.optionsFor(file.path);
+    options.overlay(stronger);
+    return options;
+}
+
+} // namespace
+
+Root::Root(UnitStore& units, File& file, const Options& options, std::shared_ptr<const Project> project,
+           Set<const File*> probes)
+    : units_(units), project_(std::move(project)), options_(combine(*project_, file, options)),
+      probes_(std::move(probes)), main_(&units.get(file, options_)), parses_{main_} {
+    program_ = sema::makeProgram(
+        unit(), [this](const syntax::Decl& directive, const syntax::Unit& from) { return load(directive, from); });
+    flow_ = std::make_unique<flow::Analysis>(*program_);
+}
+
+const syntax::Unit* Root::load(const syntax::Decl& directive, const syntax::Unit& from) {
+    // As in slangc, a name that is already imported means that module, whichever folder asks for it.
+    const bool isImport = directive.kind == syntax::DeclKind::Import;
+    File* file = isImport ? imported_[directive.name] : nullptr;
+    if (!file)
+        file = find(directive, syntax::locate(directive.span).file->path());
+    if (!file)
+        return nullptr;
+    if (isImport)
+        imported_[directive.name] = file;
+    const ParsedFile& parsed = units_.get(*file, options_);
+    parses_.insert(&parsed);
+    links_.push_back({&directive, &from, &*parsed.unit});
+    return &*parsed.unit;
+}
+
+File* Root::find(const syntax::Decl& directive, const std::string& fromPath) {
+    const std::vector<std::string> spellings = spellingsOf(directive);
+    if (File* file = units_.firstReadable(candidatePaths(spellings, fromPath, options_.searchPaths), probes_))
+        return file;
+    // A part is often kept in a folder below its module.
+    const bool isPart = directive.kind == syntax::DeclKind::Implementing;
+    const std::vector<std::string> folders = isPart ? foldersAbove(fromPath) : slangpyFolders(main_->file->path);
+    return units_.firstReadable(candidatePaths(spellings, fromPath, folders), probes_);
+}
+
+std::vector<const syntax::Unit*> Root::units() const {
+    std::vector<const syntax::Unit*> units;
+    for (const ParsedFile* parsed : parses_)
+        units.push_back(&*parsed->unit);
+    return units;
+}
+
+bool Root::checkBodies(const std::function<bool()>& shouldStop) {
+    for (sema::Module* module : sema::modulesOf(*program_))
+        for (sema::Decl* function : sema::functionsOf(*program_, *module)) {
+            if (shouldStop())
+                return false;
+            sema::bodyOf(*program_, function);
+        }
+    return true;
+}
+
+Diagnostics Root::diagnostics() {
+    Diagnostics all = project_->mistakes;
+    for (sema::Module* module : sema::modulesOf(*program_)) {
+        const auto keep = [&](Diagnostics found) {
+            applyLevels(found, *project_);
+            for (Diagnostic& diagnostic : found)
+                if (diagnostic.severity == Severity::Error || module == &sema::mainModule(*program_))
+                    all.push_back(std::move(diagnostic));
+        };
+        for (const syntax::Unit* unit : module->units)
+            keep(unit->diagnostics());
+        keep(sema::check(*program_, *module));
+        keep(flow_->check(*module));
+    }
+    sortDiagnostics(all);
+    return all;
+}
+
+} // namespace slanglens::workspace

@@ -1,0 +1,103 @@
+#include "workspace/workspace.h"
+
+#include "base/text.h"
+#include "workspace/lookup.h"
+
+#include <algorithm>
+
+namespace slanglens::workspace {
+
+void Workspace::setOptions(Options options) {
+    if (options == options_)
+        return;
+    options_ = std::move(options);
+    roots_.clear();
+    trim();
+}
+
+Root* Workspace::open(const std::string& path) {
+    applyChanges();
+    File& file = files_.get(path);
+    if (!file.source)
+        return nullptr;
+    if (!roots_.contains(&file)) {
+        Set<const File*> probes;
+        std::shared_ptr<const Project> project = findProject(file, probes);
+        auto root = std::make_unique<Root>(units_, file, options_, std::move(project), std::move(probes));
+        roots_[&file] = {std::move(root), ++lastRevision_};
+    }
+    return roots_[&file].root.get();
+}
+
+Diagnostics Workspace::diagnostics(const std::string& path) {
+    if (Root* root = open(path))
+        return root->diagnostics();
+    const File& file = files_.get(path);
+    const SourceRange start{std::make_shared<SourceFile>(file.path, "")};
+    return {Diagnostic(Code::UnreadableFile, start, concat("cannot read '", path, "': ", file.problem))};
+}
+
+uint64_t Workspace::revisionOf(const std::string& path) { return open(path) ? roots_[&files_.get(path)].revision : 0; }
+
+void Workspace::close(const std::string& path) { roots_.erase(&files_.get(path)); }
+
+void Workspace::trim() {
+    for (const ParsedFile* parsed : units_.all())
+        if (std::ranges::none_of(roots_, [&](const auto& open) { return open.second.root->parses_.contains(parsed); }))
+            units_.erase(*parsed);
+}
+
+void Workspace::applyChanges() {
+    for (const File* file : files_.takeChanged()) {
+        projects_.erase(file);
+        // A root follows an edit of a file that it has parsed. Any other change may alter what a name resolves to.
+        closeRootsIf([&](const Root& root) {
+            const auto isOfFile = [&](const ParsedFile* parsed) { return parsed->file == file; };
+            return root.probes_.contains(file) && std::ranges::none_of(root.parses_, isOfFile);
+        });
+        for (ParsedFile* parsed : units_.all()) {
+            if (parsed->probes.contains(file) || (parsed->file == file && !file->source)) {
+                closeUsersOf(*parsed);
+                units_.erase(*parsed);
+            } else if (parsed->file == file) {
+                update(*parsed);
+            }
+        }
+    }
+}
+
+void Workspace::update(ParsedFile& parsed) {
+    if (parsed.unit->file() == parsed.file->source)
+        return;
+    const syntax::Change change = parsed.unit->update(parsed.file->source);
+    if (change.declarations)
+        return closeUsersOf(parsed);
+    for (auto& [file, open] : roots_) {
+        if (!open.root->parses_.contains(&parsed))
+            continue;
+        for (const syntax::Body* body : change.bodies)
+            sema::forgetBody(open.root->program(), *body);
+        open.revision = ++lastRevision_;
+    }
+}
+
+void Workspace::closeRootsIf(const std::function<bool(const Root&)>& isStale) {
+    std::erase_if(roots_, [&](const auto& open) { return isStale(*open.second.root); });
+}
+
+void Workspace::closeUsersOf(const ParsedFile& parsed) {
+    closeRootsIf([&](const Root& root) { return root.parses_.contains(&parsed); });
+}
+
+std::shared_ptr<const Project> Workspace::findProject(const File& file, Set<const File*>& probes) {
+    std::vector<std::string> paths = foldersAbove(file.path);
+    for (std::string& path : paths)
+        append(path, path.ends_with('/') ? "" : "/", projectFileName);
+    const File* found = units_.firstReadable(paths, probes);
+    std::shared_ptr<const Project>& project = projects_[found];
+    if (!project)
+        project = std::make_shared<Project>(found ? parseProject(found->source) : Project{});
+    return project;
+}
+
+} // namespace slanglens::workspace
