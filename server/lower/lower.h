@@ -9,14 +9,20 @@ namespace slanglens::lower {
 
 struct EntryRequest {
     sema::Decl* function = nullptr;
-    /// For a `.fwd` or `.bwd` launch.
+    /// For a `.fwd` or `.bwd` launch. A kernel's takes the kernel's own parameters, as in slangtorch. A plain
+    /// function's takes those of `fwd_diff` or `bwd_diff`.
     std::optional<ir::Mode> derivative;
 };
+
+/// The CPU cannot run inline CUDA, so it takes the `default` case of a `__target_switch` that has one.
+enum class Target : uint8_t { Cuda, Cpu };
 
 ir::EntryKind entryKindOf(const sema::Decl& function);
 
 /// Monomorphizes what the entries reach, in a program that has no errors. Entry `i` of the result is request `i`; the
 /// kernels that host functions dispatch follow. What cannot run gets an error on the user's line.
-ir::Module lower(sema::Program& program, std::span<const EntryRequest> entries, Diagnostics& diagnostics);
+/// The module holds every global that a launch could bind, used or not. After an error it must not be used.
+ir::Module lower(sema::Program& program, std::span<const EntryRequest> entries, Diagnostics& diagnostics,
+                 Target target = Target::Cuda);
 
 } // namespace slanglens::lower
