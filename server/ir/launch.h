@@ -67,8 +67,15 @@ struct LaunchOptions {
     std::function<LaunchResult(const Launch&)> dispatch;
 };
 
+/// "thread 3 of block (0, 1, 0)"
+std::string describeThread(const ThreadPlace& place);
+
 /// The finding for a Fault instruction that fired `count` times, first in that thread with those operands.
 Diagnostic describeFault(const Module& module, const Instruction& fault, std::span<const int64_t> operands,
                          const ThreadPlace& first, uint64_t count);
+
+/// What a Print instruction prints. `bits` has each operand after the format, as in memory, zero-extended.
+std::string formatPrint(const Module& module, const Function& function, const Instruction& print,
+                        std::span<const uint64_t> bits);
 
 } // namespace slanglens::ir
