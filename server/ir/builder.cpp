@@ -1,5 +1,8 @@
 #include "ir/builder.h"
 
+#include "ir/analysis.h"
+#include "ir/evaluate.h"
+
 namespace slanglens::ir {
 
 Builder::Builder(Module& module, FunctionId function)
@@ -14,14 +17,17 @@ Region& Builder::currentRegion() const {
     return open_.empty() ? function().body : function()[open_.back().owner].regions[open_.back().region];
 }
 
-bool Builder::isTerminated() const {
-    const Region& region = currentRegion();
-    return !region.empty() && (function()[region.back()].op == Op::Break || function()[region.back()].op == Op::Return);
+bool Builder::isTerminated() const { return endsInExit(function(), currentRegion()); }
+
+void Builder::imitate(const Instruction& instruction) {
+    origin = instruction.origin;
+    phase = instruction.phase;
+    retention = instruction.retention;
 }
 
 ValueId Builder::emit(Op op, TypeId type, std::vector<ValueId> operands, uint64_t immediate) {
     const ValueId value{static_cast<uint32_t>(function().instructions.size())};
-    function().instructions.push_back({op, phase, type, origin, immediate, std::move(operands), {}});
+    function().instructions.push_back({op, phase, retention, type, origin, immediate, std::move(operands), {}});
     if (!isTerminated())
         currentRegion().push_back(value);
     return value;
@@ -33,8 +39,7 @@ ValueId Builder::apply(Op op, std::vector<ValueId> operands) {
 }
 
 ValueId Builder::integer(Scalar scalar, int64_t value) {
-    const uint64_t mask = ~uint64_t{0} >> (64 - 8 * byteSize(scalar));
-    return emit(Op::Constant, Module::scalarType(scalar), {}, static_cast<uint64_t>(wrapInteger(scalar, value)) & mask);
+    return emit(Op::Constant, Module::scalarType(scalar), {}, encodeInteger(scalar, value));
 }
 
 ValueId Builder::real(Scalar scalar, double value) {

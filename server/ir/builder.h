@@ -13,6 +13,9 @@ public:
     /// Given to each new instruction.
     OriginId origin;
     Phase phase = Phase::Primal;
+    Retention retention = Retention::Cheapest;
+    /// Takes those three from an instruction.
+    void imitate(const Instruction& instruction);
 
     Module& module() const { return module_; }
     Function& function() const { return module_[function_]; }
@@ -42,13 +45,13 @@ public:
     void close() { open_.pop_back(); }
     /// The current region ends in a Break or Return, so what is emitted now is dropped.
     bool isTerminated() const;
+    Region& currentRegion() const;
 
 private:
     struct OpenRegion {
         ValueId owner;
         uint32_t region;
     };
-    Region& currentRegion() const;
 
     Module& module_;
     FunctionId function_;

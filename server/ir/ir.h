@@ -126,11 +126,18 @@ struct Origin {
 
 enum class Phase : uint8_t { Primal, Recomputed, Adjoint };
 
+/// How a reverse sweep gets the value, from [PreferRecompute] or [PreferCheckpoint].
+enum class Retention : uint8_t { Cheapest, Recompute, Checkpoint };
+
+/// The immediate of a Variable that is always written before it is read, and so need not be zeroed.
+constexpr uint64_t unzeroedVariable = 1;
+
 using Region = std::vector<ValueId>;
 
 struct Instruction {
     Op op = Op::Zero;
     Phase phase = Phase::Primal;
+    Retention retention = Retention::Cheapest;
     TypeId type;
     OriginId origin;
     uint64_t immediate = 0;

@@ -8,7 +8,8 @@
 namespace slanglens::ir {
 
 /// Inlines calls, splits and forwards variables, folds constants, and drops what no entry reaches. Afterwards a Call is
-/// left only where the callee is [noinline] or too large to copy.
+/// left only where the callee is [noinline] or too large to copy. Functions are renumbered, callees first, and each
+/// holds only the instructions of its body. Entries and globals keep their indices.
 void simplify(Module& module);
 
 /// Puts a test, a Fault and a Guard before each tensor, buffer and array access that may be out of bounds or of the

@@ -1,0 +1,35 @@
+#pragma once
+
+// The steps of `simplify`, for passes that work on one function.
+
+#include "ir/builder.h"
+
+#include <functional>
+
+namespace slanglens::ir {
+
+/// Emits a copy of `callee`, whose origins lead on to the builder's origin. Gives its result, if it has one.
+ValueId emitInline(Builder& out, const Function& callee, std::span<const ValueId> arguments);
+
+void inlineCalls(Module& module, FunctionId function, const std::function<bool(FunctionId callee)>& shouldInline);
+
+/// Turns each aggregate Variable into one for each member, as far down as its indices are constant.
+void splitVariables(Module& module, FunctionId function);
+
+enum class Stage : uint8_t {
+    /// Detach stays, and each loop that counts to a constant gets that as its bound.
+    BeforeDerivatives,
+    Final,
+};
+
+/// Forwards stores to loads, folds constants and branches, shares equal values and unrolls loops. Says whether
+/// splitting and propagating again may find more.
+bool propagateValues(Module& module, FunctionId function, Stage stage);
+
+/// Afterwards, the function's table holds only instructions of its body, in the order of the text.
+void removeDeadCode(Module& module, FunctionId function);
+
+/// Splits, propagates and removes dead code until little is left to gain.
+void simplifyBody(Module& module, FunctionId function, Stage stage);
+
+} // namespace slanglens::ir
