@@ -30,7 +30,7 @@ function(slanglens_library name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-set(SLANGLENS_LIBRARIES base syntax library sema flow ir autodiff lower cpu cuda workspace run ide lsp cli)
+set(SLANGLENS_LIBRARIES base platform syntax library sema flow ir autodiff lower cpu cuda workspace run ide lsp cli)
 foreach(name IN LISTS SLANGLENS_LIBRARIES)
   add_subdirectory(server/${name})
 endforeach()

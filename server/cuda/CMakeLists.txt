@@ -1,1 +1,1 @@
-slanglens_library(cuda ir)
+slanglens_library(cuda ir platform)

@@ -10,13 +10,25 @@ struct Site {
     ir::ValueId instruction;
 };
 
+struct UniformSymbol {
+    ir::GlobalId global;
+    std::string symbol;
+};
+
 struct Source {
     std::string text;
     std::vector<Site> faults;
     std::vector<Site> prints;
+    /// The uniforms that the kernels use.
+    std::vector<UniformSymbol> uniforms;
+};
+
+enum class Printing : uint8_t {
+    Direct,   ///< by CUDA's printf
+    Recorded, ///< into device memory, so that the text can be shown on its line
 };
 
 /// CUDA C++ for each entry that is not a host function, as an `extern "C"` kernel. Needs no CUDA.
-Source emit(const ir::Module& module);
+Source emit(const ir::Module& module, Printing printing = Printing::Direct);
 
 } // namespace slanglens::cuda

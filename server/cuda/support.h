@@ -1,0 +1,51 @@
+#pragma once
+
+// The few definitions that generated code rests on. A program gets only those it uses.
+
+#include <cstdint>
+#include <string>
+
+namespace slanglens::cuda {
+
+/// Each comes after those it needs.
+enum class Support : uint8_t {
+    Half,
+    BFloat16,
+    InlineCuda,
+    Views,
+    Array,
+    Empty,
+    Bits,
+    Divide,
+    Remainder,
+    Lane,
+    Guard,
+    Update,
+    WarpSum,
+    Fault,
+    Print,
+};
+
+class SupportSet {
+public:
+    void add(Support support);
+    std::string text() const;
+
+private:
+    uint32_t members_ = 0;
+};
+
+/// What `sl_faults` holds for each site: the count, and the first thread to get there.
+struct FaultRecord {
+    int64_t count;
+    int64_t block[3];
+    int64_t thread[3];
+    int64_t operands[3];
+};
+constexpr const char* faultSymbol = "sl_faults";
+
+/// `sl_printed` is 64-bit words. The first counts those asked for. Each record is its site plus one, then its values.
+constexpr const char* printSymbol = "sl_printed";
+constexpr uint32_t printCapacity = 1 << 20;
+
+} // namespace slanglens::cuda

@@ -1,0 +1,1 @@
+slanglens_library(platform base Threads::Threads ${CMAKE_DL_LIBS})
