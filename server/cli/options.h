@@ -1,0 +1,36 @@
+#pragma once
+
+#include "run/job.h"
+#include "workspace/settings.h"
+
+#include <variant>
+
+namespace slanglens::cli {
+
+enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Format, Doctor, Lsp, Worker };
+enum class Format : uint8_t { Text, Json, Sarif, Github };
+
+enum ExitStatus : uint8_t { Success = 0, ErrorsFound = 1, WrongOptions = 2 };
+
+struct Options {
+    Command command = Command::Check;
+    /// Files and folders, for the commands that take several.
+    std::vector<std::string> paths;
+    workspace::Options reading;
+    Format format = Format::Text;
+    bool warningsAreErrors = false;
+
+    /// The file and the launch, for the commands that take one, and how to run.
+    run::Job job;
+
+    std::string target = "cuda";
+    std::string architecture;
+    std::string outputPath;
+};
+
+/// Gives an exit status once it has printed the help, the version or a mistake.
+std::variant<Options, int> parseOptions(int count, const char* const* words);
+
+std::string_view version();
+
+} // namespace slanglens::cli

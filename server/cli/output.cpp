@@ -1,0 +1,172 @@
+#include "cli/output.h"
+
+#include "base/text.h"
+#include "cli/paths.h"
+#include "run/platform.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace slanglens::cli {
+namespace {
+
+constexpr std::string_view replacementCharacter = "\xEF\xBF\xBD";
+/// Of a longer line, only this many bytes on each side of the place are shown.
+constexpr size_t excerptReach = 120;
+
+bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+
+size_t characterStart(std::string_view text, size_t offset) {
+    while (offset > 0 && offset < text.size() && !startsCharacter(text[offset]))
+        --offset;
+    return std::min(offset, text.size());
+}
+
+std::string withoutTabs(std::string_view text) {
+    std::string spaced;
+    for (const char character : printable(text))
+        spaced.append(character == '\t' ? 4 : 1, character == '\t' ? ' ' : character);
+    return spaced;
+}
+
+struct Style {
+    std::string operator()(std::string_view text) const {
+        return code.empty() ? std::string(text) : concat("\033[", code, 'm', text, "\033[0m");
+    }
+    std::string_view code;
+};
+
+Style styleOf(Severity severity, bool isColored) {
+    return {!isColored ? "" : severity == Severity::Error ? "1;31" : severity == Severity::Warning ? "1;33" : "1;36"};
+}
+
+/// The source line, and under it a caret and tildes for the range.
+std::string excerpt(const SourceRange& range, const Style& style) {
+    const LineColumn start = range.start();
+    const std::string_view line = range.file->lineText(start.line);
+    if (line.empty())
+        return {};
+    const size_t begin = std::min<size_t>(start.column, line.size());
+    const size_t first = characterStart(line, begin - std::min(begin, excerptReach));
+    const size_t last = characterStart(line, begin + excerptReach);
+    const size_t end = std::min<size_t>(begin + (range.end - range.begin), last);
+    const std::string before = (first > 0 ? "..." : "") + withoutTabs(line.substr(first, begin - first));
+    const std::string marked = withoutTabs(line.substr(begin, end - begin));
+    const std::string after = withoutTabs(line.substr(end, last - end)) + (last < line.size() ? "..." : "");
+
+    const std::string number = concat(start.line + 1);
+    const std::string gutter(std::max<size_t>(number.size(), 4) + 1, ' ');
+    const std::string tildes(std::max<size_t>(run::platform::displayWidth(marked), 1) - 1, '~');
+    return concat(gutter.substr(number.size()), number, " | ", before, marked, after, '\n', gutter, " | ",
+                  std::string(run::platform::displayWidth(before), ' '), style('^' + tildes), '\n');
+}
+
+std::string located(const SourceRange& range, Severity severity, std::string_view message, bool isColored) {
+    const Style style = styleOf(severity, isColored);
+    const Place place(range, range.begin);
+    const std::string where = range.file ? concat(place.path, ':', place.line, ':', place.column) : "slanglens";
+    return concat(printable(where), ": ", style(concat(severityName(severity), ':')), ' ', printable(message), '\n',
+                  range.file ? excerpt(range, style) : "");
+}
+
+std::string escapedForGithub(std::string_view text, std::string_view reserved) {
+    std::string escaped;
+    for (const char character : text) {
+        if (reserved.find(character) == std::string_view::npos)
+            escaped += character;
+        else
+            escaped += percentEscape(character);
+    }
+    return escaped;
+}
+
+std::string summaryLine(const Outcome& outcome) {
+    const auto count = [&](Severity severity) {
+        return static_cast<size_t>(std::ranges::count(outcome.diagnostics, severity, &Diagnostic::severity));
+    };
+    const size_t errors = count(Severity::Error);
+    const size_t warnings = count(Severity::Warning);
+    return concat(outcome.summary, ": ", errors ? counted(errors, "error") : "no errors",
+                  warnings ? ", " + counted(warnings, "warning") : "", '\n');
+}
+
+} // namespace
+
+Place::Place(const SourceRange& range, uint32_t offset) {
+    if (!range.file)
+        return;
+    path = displayPath(range.file->path());
+    const LineColumn position = range.file->position(offset);
+    const std::string_view before =
+        std::string_view(range.file->text()).substr(offset - position.column, position.column);
+    line += position.line;
+    column += static_cast<uint32_t>(std::ranges::count_if(before, startsCharacter));
+}
+
+void print(std::string_view text, std::FILE* stream) { std::fwrite(text.data(), 1, text.size(), stream); }
+
+std::string percentEscape(char byte) {
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    return concat('%', digits[byte >> 4 & 15], digits[byte & 15]);
+}
+
+std::string printable(std::string_view text) {
+    std::string safe;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const auto byte = static_cast<unsigned char>(text[i]);
+        const bool isWideControl =
+            byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+        if (isWideControl || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t'))
+            safe += replacementCharacter;
+        else
+            safe += text[i];
+        i += isWideControl;
+    }
+    return safe;
+}
+
+std::string asText(const Diagnostic& diagnostic, bool isColored) {
+    std::string text = located(diagnostic.range, diagnostic.severity,
+                               concat(diagnostic.message, " [", codeInfo(diagnostic.code).name, ']'), isColored);
+    for (const Note& note : diagnostic.notes)
+        text += located(note.range, Severity::Note, note.message, isColored);
+    return text;
+}
+
+std::string asGithubAnnotation(const Diagnostic& diagnostic) {
+    const Place start(diagnostic.range, diagnostic.range.begin);
+    const Place end(diagnostic.range, diagnostic.range.end);
+    std::string text =
+        concat("::", diagnostic.severity == Severity::Note ? "notice" : severityName(diagnostic.severity), ' ');
+    if (diagnostic.range.file) {
+        append(text, "file=", escapedForGithub(start.path, "%\r\n:,"), ",line=", start.line, ",endLine=", end.line,
+               ',');
+        if (start.line == end.line)
+            append(text, "col=", start.column, ",endColumn=", end.column, ',');
+    }
+    return concat(text, "title=", codeInfo(diagnostic.code).name, "::", escapedForGithub(diagnostic.message, "%\r\n"),
+                  '\n');
+}
+
+int finish(Outcome outcome, const Options& options, std::FILE* stream) {
+    sortDiagnostics(outcome.diagnostics);
+    for (Diagnostic& diagnostic : outcome.diagnostics)
+        if (options.warningsAreErrors && diagnostic.severity == Severity::Warning)
+            diagnostic.severity = Severity::Error;
+
+    if (options.format == Format::Json) {
+        print(asJson(outcome), stream);
+    } else if (options.format == Format::Sarif) {
+        print(asSarif(outcome.diagnostics), stream);
+    } else {
+        const bool isColored = stream == stdout && !std::getenv("NO_COLOR") && run::platform::isOutputTerminal();
+        for (const Diagnostic& diagnostic : outcome.diagnostics)
+            print(options.format == Format::Github ? asGithubAnnotation(diagnostic) : asText(diagnostic, isColored),
+                  stream);
+        if (!outcome.summary.empty())
+            print(summaryLine(outcome), stream);
+    }
+    return hasErrors(outcome.diagnostics) ? ErrorsFound : Success;
+}
+
+} // namespace slanglens::cli

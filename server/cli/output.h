@@ -1,0 +1,45 @@
+#pragma once
+
+#include "cli/options.h"
+
+#include <cstdio>
+
+namespace slanglens::cli {
+
+/// What a command has to say.
+struct Outcome {
+    Diagnostics diagnostics;
+    /// Of the launches that ran. Their diagnostics are among the others.
+    std::vector<run::Report> reports;
+    /// Opens the last line of the text format, before the count of errors: "checked 3 files".
+    std::string summary;
+    /// More members of the JSON object.
+    std::vector<std::pair<std::string, std::string>> facts;
+
+    void add(const Diagnostics& more) { diagnostics.insert(diagnostics.end(), more.begin(), more.end()); }
+};
+
+/// Prints the outcome in the chosen format, and returns the exit status.
+int finish(Outcome outcome, const Options& options, std::FILE* stream = stdout);
+
+void print(std::string_view text, std::FILE* stream = stdout);
+
+/// As users count: from 1, and in characters.
+struct Place {
+    Place(const SourceRange& range, uint32_t offset);
+
+    std::string path;
+    uint32_t line = 1;
+    uint32_t column = 1;
+};
+
+/// "%20"
+std::string percentEscape(char byte);
+/// Control characters are replaced, so that no text of a user's file can steer the terminal.
+std::string printable(std::string_view text);
+std::string asText(const Diagnostic& diagnostic, bool isColored);
+std::string asGithubAnnotation(const Diagnostic& diagnostic);
+std::string asJson(const Outcome& outcome);
+std::string asSarif(const Diagnostics& diagnostics);
+
+} // namespace slanglens::cli

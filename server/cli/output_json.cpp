@@ -1,0 +1,137 @@
+// The two formats that are JSON: our own, and SARIF 2.1.0.
+
+#include "base/text.h"
+#include "cli/output.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cctype>
+
+namespace slanglens::cli {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string dump(const Json& document) { return document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+template <class Range, class Convert>
+Json arrayOf(const Range& range, Convert convert) {
+    Json array = Json::array();
+    for (const auto& element : range)
+        array.push_back(convert(element));
+    return array;
+}
+
+Json withPlace(const SourceRange& range, Json object) {
+    const Place start(range, range.begin);
+    const Place end(range, range.end);
+    object.update({{"file", start.path},
+                   {"line", start.line},
+                   {"column", start.column},
+                   {"endLine", end.line},
+                   {"endColumn", end.column}});
+    return object;
+}
+
+Json diagnosticObject(const Diagnostic& diagnostic) {
+    const auto note = [](const Note& each) { return withPlace(each.range, {{"message", each.message}}); };
+    return withPlace(diagnostic.range, {{"severity", severityName(diagnostic.severity)},
+                                        {"code", codeInfo(diagnostic.code).name},
+                                        {"message", diagnostic.message},
+                                        {"notes", arrayOf(diagnostic.notes, note)}});
+}
+
+Json reportObject(const run::Report& report) {
+    const auto printed = [](const run::PrintReport& each) { return withPlace(each.range, {{"text", each.text}}); };
+    const auto value = [](const run::ValueReport& each) -> Json {
+        return {{"name", each.name},
+                {"type", each.type},
+                {"text", each.text},
+                {"statistics", each.statistics},
+                {"changed", each.isChanged}};
+    };
+    return withPlace(report.anchor, {{"launch", report.launch},
+                                     {"inferred", report.isInferred},
+                                     {"device", report.device},
+                                     {"milliseconds", report.milliseconds},
+                                     {"passed", !hasErrors(report.diagnostics)},
+                                     {"expectationsMet", report.expectationsMet},
+                                     {"printed", arrayOf(report.printed, printed)},
+                                     {"values", arrayOf(report.values, value)}});
+}
+
+std::string uriOf(const std::string& path) {
+    std::string uri = path.starts_with('/') ? "file://" : "";
+    for (const char character : path) {
+        const bool isPlain = std::isalnum(static_cast<unsigned char>(character)) ||
+                             std::string_view("/-._~").find(character) != std::string_view::npos;
+        uri += isPlain ? std::string(1, character) : percentEscape(character);
+    }
+    return uri;
+}
+
+/// In a SARIF message, brackets would make a link and braces a placeholder.
+Json sarifMessage(std::string_view text) {
+    std::string escaped;
+    for (const char character : text) {
+        if (character == '[' || character == ']')
+            escaped += '\\';
+        escaped.append(character == '{' || character == '}' ? 2 : 1, character);
+    }
+    return {{"text", escaped}};
+}
+
+Json sarifLocation(const SourceRange& range) {
+    if (!range.file)
+        return Json::object();
+    const Place start(range, range.begin);
+    const Place end(range, range.end);
+    const Json region = {
+        {"startLine", start.line}, {"startColumn", start.column}, {"endLine", end.line}, {"endColumn", end.column}};
+    return {{"physicalLocation", {{"artifactLocation", {{"uri", uriOf(start.path)}}}, {"region", region}}}};
+}
+
+Json sarifResult(const Diagnostic& diagnostic) {
+    int id = 0;
+    const auto related = [&](const Note& note) {
+        Json location = sarifLocation(note.range);
+        location.update({{"id", id++}, {"message", sarifMessage(note.message)}});
+        return location;
+    };
+    return {{"ruleId", codeInfo(diagnostic.code).name},
+            {"ruleIndex", static_cast<int>(diagnostic.code)},
+            {"level", severityName(diagnostic.severity)},
+            {"message", sarifMessage(diagnostic.message)},
+            {"locations", diagnostic.range.file ? Json::array({sarifLocation(diagnostic.range)}) : Json::array()},
+            {"relatedLocations", arrayOf(diagnostic.notes, related)}};
+}
+
+Json sarifRule(const CodeInfo& info) {
+    return {{"id", info.name},
+            {"shortDescription", {{"text", info.summary}}},
+            {"defaultConfiguration", {{"level", severityName(info.severity)}}}};
+}
+
+} // namespace
+
+std::string asJson(const Outcome& outcome) {
+    Json document = {{"diagnostics", arrayOf(outcome.diagnostics, diagnosticObject)}};
+    if (!outcome.reports.empty())
+        document["runs"] = arrayOf(outcome.reports, reportObject);
+    for (const auto& [name, text] : outcome.facts)
+        document[name] = text;
+    return dump(document);
+}
+
+std::string asSarif(const Diagnostics& diagnostics) {
+    const Json driver = {{"name", "slanglens"}, {"version", version()}, {"rules", arrayOf(allCodes(), sarifRule)}};
+    const Json run = {{"tool", {{"driver", driver}}},
+                      {"columnKind", "unicodeCodePoints"},
+                      {"results", arrayOf(diagnostics, sarifResult)}};
+    return dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                 {"version", "2.1.0"},
+                 {"runs", Json::array({run})}});
+}
+
+} // namespace slanglens::cli
