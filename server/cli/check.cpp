@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/paths.h"
+#include "platform/platform.h"
 #include "run/comments.h"
-#include "run/platform.h"
 #include "workspace/levels.h"
 #include "workspace/workspace.h"
 
@@ -39,7 +39,7 @@ std::vector<CheckedFile> checkInParallel(const std::vector<InputFile>& inputs, c
             checked[i] = checkFile(workspace, inputs[i].path);
     };
     const size_t threads = std::min<size_t>(inputs.size(), std::thread::hardware_concurrency());
-    run::platform::runOnLargeStacks(static_cast<unsigned>(threads), work);
+    platform::runOnLargeStacks(static_cast<unsigned>(threads), work);
     return checked;
 }
 

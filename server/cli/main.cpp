@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "lsp/server.h"
-#include "run/platform.h"
+#include "platform/platform.h"
 
 namespace slanglens::cli {
 namespace {
@@ -20,5 +20,5 @@ int main(int count, char** words) {
     const auto parsed = cli::parseOptions(count, words);
     if (const int* status = std::get_if<int>(&parsed))
         return *status;
-    run::platform::runOnLargeStacks(1, [&] { run::platform::exitNow(cli::perform(std::get<cli::Options>(parsed))); });
+    platform::runOnLargeStacks(1, [&] { platform::exitNow(cli::perform(std::get<cli::Options>(parsed))); });
 }

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/paths.h"
-#include "run/platform.h"
+#include "platform/platform.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -56,9 +56,9 @@ std::string excerpt(const SourceRange& range, const Style& style) {
 
     const std::string number = concat(start.line + 1);
     const std::string gutter(std::max<size_t>(number.size(), 4) + 1, ' ');
-    const std::string tildes(std::max<size_t>(run::platform::displayWidth(marked), 1) - 1, '~');
+    const std::string tildes(std::max<size_t>(platform::displayWidth(marked), 1) - 1, '~');
     return concat(gutter.substr(number.size()), number, " | ", before, marked, after, '\n', gutter, " | ",
-                  std::string(run::platform::displayWidth(before), ' '), style('^' + tildes), '\n');
+                  std::string(platform::displayWidth(before), ' '), style('^' + tildes), '\n');
 }
 
 std::string located(const SourceRange& range, Severity severity, std::string_view message, bool isColored) {
@@ -159,7 +159,7 @@ int finish(Outcome outcome, const Options& options, std::FILE* stream) {
     } else if (options.format == Format::Sarif) {
         print(asSarif(outcome.diagnostics), stream);
     } else {
-        const bool isColored = stream == stdout && !std::getenv("NO_COLOR") && run::platform::isOutputTerminal();
+        const bool isColored = stream == stdout && !std::getenv("NO_COLOR") && platform::isOutputTerminal();
         for (const Diagnostic& diagnostic : outcome.diagnostics)
             print(options.format == Format::Github ? asGithubAnnotation(diagnostic) : asText(diagnostic, isColored),
                   stream);

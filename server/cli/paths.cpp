@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "run/platform.h"
+#include "platform/platform.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -14,10 +14,9 @@ namespace fs = std::filesystem;
 
 Set<std::string> ignoredByGit(const fs::path& folder) {
     // A repository's own settings could otherwise name a program for git to run.
-    const std::string listing =
-        run::platform::outputOf({"git", "-c", "core.fsmonitor=", "-C", folder.string(), "ls-files", "-z", "--others",
-                                 "--ignored", "--exclude-standard", "--directory"})
-            .value_or("");
+    const std::string listing = platform::outputOf({"git", "-c", "core.fsmonitor=", "-C", folder.string(), "ls-files",
+                                                    "-z", "--others", "--ignored", "--exclude-standard", "--directory"})
+                                    .value_or("");
     Set<std::string> ignored;
     for (size_t start = 0, end = 0; (end = listing.find('\0', start)) != std::string::npos; start = end + 1)
         ignored.insert((folder / listing.substr(start, end - start - (listing[end - 1] == '/'))).string());

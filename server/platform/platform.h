@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace slanglens::run::platform {
+namespace slanglens::platform {
 
 /// Runs `work` on `count` threads whose stacks suit deeply nested programs, and waits for them.
 void runOnLargeStacks(unsigned count, const std::function<void()>& work);
@@ -74,4 +74,4 @@ private:
     std::optional<Channel> channel_;
 };
 
-} // namespace slanglens::run::platform
+} // namespace slanglens::platform

@@ -1,4 +1,4 @@
-#include "run/platform.h"
+#include "platform/platform.h"
 
 #include "base/text.h"
 
@@ -25,7 +25,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace slanglens::run::platform {
+namespace slanglens::platform {
 namespace {
 
 constexpr size_t largeStackBytes = size_t{256} << 20;
@@ -262,4 +262,4 @@ std::string ChildProcess::stop() {
     return concat("exit status ", WEXITSTATUS(status));
 }
 
-} // namespace slanglens::run::platform
+} // namespace slanglens::platform
