@@ -1,1 +1,1 @@
-slanglens_library(lower sema ir)
+slanglens_library(lower sema library ir)

@@ -1,0 +1,279 @@
+// Which functions exist: callees, their instances, and the graph of calls among them.
+
+#include "lower/body.h"
+#include "lower/module.h"
+
+#include <algorithm>
+
+namespace slanglens::lower {
+namespace {
+
+using sema::DeclKind;
+using sema::Direction;
+
+constexpr uint32_t maxInstantiationDepth = 256;
+constexpr size_t maxFunctions = 200'000;
+
+template <class Value>
+void appendBytes(std::string& key, Value value) {
+    key.append(reinterpret_cast<const char*>(&value), sizeof(Value[1]));
+}
+
+bool mentions(SemaType type, const sema::Decl* parameter) {
+    if (!type->isGeneric)
+        return false;
+    return type->decl == parameter ||
+           std::ranges::any_of(type->arguments, [&](SemaType argument) { return mentions(argument, parameter); });
+}
+
+/// Whether one input alone has this constrained type, so that every value of it inside the function comes from there.
+bool isFixedByOneInput(const sema::Decl& function, const sema::Decl* parameter) {
+    const syntax::Decl* owner = parameter->parent->syntax;
+    const bool isConstrained =
+        !parameter->syntax || !parameter->syntax->bases.empty() || (owner && !owner->constraints.empty());
+    if (!isConstrained || parameter->parent->kind == DeclKind::Struct)
+        return false;
+    int exact = 0;
+    int other = 0;
+    const auto count = [&](SemaType type, Direction direction) {
+        if (type && direction != Direction::Out && mentions(type, parameter))
+            ++(type->is(sema::TypeKind::Parameter) ? exact : other);
+    };
+    if (function.kind != DeclKind::Constructor)
+        count(function.thisType, function.direction);
+    for (const sema::Decl* input : function.parameters)
+        count(input->type, input->direction);
+    return exact == 1 && other == 0;
+}
+
+std::optional<size_t> openedArgument(const Callee& callee) {
+    if (callee.decl->isRequirement() && isUnion(callee.arguments[conformerPosition(*callee.decl)]))
+        return conformerPosition(*callee.decl);
+    for (size_t position = 0; !callee.primitive && position < callee.arguments.size(); ++position)
+        if (isUnion(callee.arguments[position]) && isFixedByOneInput(*callee.decl, callee.decl->generics[position]))
+            return position;
+    return std::nullopt;
+}
+
+ir::Direction directionOf(Direction direction, bool isReference) {
+    if (isReference || direction == Direction::Ref)
+        return ir::Direction::Ref;
+    return direction == Direction::Out     ? ir::Direction::Out
+           : direction == Direction::InOut ? ir::Direction::InOut
+                                           : ir::Direction::In;
+}
+
+/// Finds a cycle of calls by depth-first search.
+class RecursionFinder {
+public:
+    explicit RecursionFinder(const ir::Module& module) : module_(module), states_(module.functions.size()) {}
+
+    /// The calls that lead from an entry around the cycle, the last of which closes it.
+    std::vector<std::pair<FunctionId, OriginId>> path;
+
+    bool reachesCycle(FunctionId id) {
+        if (states_[id.index] != State::Unseen)
+            return states_[id.index] == State::OnPath;
+        states_[id.index] = State::OnPath;
+        const ir::Function& function = module_[id];
+        std::vector<std::pair<FunctionId, OriginId>> calls = callsOf(function);
+        if (function.derivativeOf) {
+            const ir::Function& primal = module_[function.derivativeOf];
+            const FunctionId custom = function.mode == ir::Mode::Forward ? primal.customForward : primal.customBackward;
+            calls.emplace_back(custom ? custom : function.derivativeOf, OriginId{});
+        }
+        for (const auto& call : calls) {
+            path.push_back(call);
+            if (reachesCycle(call.first))
+                return true;
+            path.pop_back();
+        }
+        states_[id.index] = State::Finished;
+        return false;
+    }
+
+private:
+    enum class State : uint8_t { Unseen, OnPath, Finished };
+    const ir::Module& module_;
+    std::vector<State> states_;
+};
+
+} // namespace
+
+std::string displayName(const sema::Decl& decl) {
+    const sema::Decl* owner = decl.parent;
+    if (owner && owner->kind == DeclKind::Extension)
+        owner = owner->type ? owner->type->decl : nullptr;
+    const bool isMember = owner && owner->name && owner->kind != DeclKind::Namespace && !owner->isCallable() &&
+                          owner->kind != DeclKind::TypeParameter && owner->kind != DeclKind::ConstantBuffer;
+    return isMember ? concat(displayName(*owner), '.', decl.name) : concat(decl.name);
+}
+
+std::vector<std::pair<FunctionId, OriginId>> callsOf(const ir::Function& function) {
+    std::vector<std::pair<FunctionId, OriginId>> calls;
+    for (const ir::Instruction& instruction : function.instructions)
+        if (instruction.op == Op::Call)
+            calls.emplace_back(ir::calleeOf(instruction), instruction.origin);
+    return calls;
+}
+
+std::string ModuleLowering::keyOf(DeclRef reference) {
+    std::string key;
+    appendBytes(key, reference.decl);
+    for (const SemaType argument : reference.arguments)
+        appendBytes(key, argument);
+    return key;
+}
+
+const Callee& ModuleLowering::calleeOf(DeclRef function, Derivatives derivatives) {
+    std::string key = keyOf(function);
+    for (const sema::Derivative derivative : derivatives)
+        appendBytes(key, derivative);
+    if (const auto known = calleesByKey_.find(key); known != calleesByKey_.end())
+        return *known->second;
+
+    function.decl = sema::resolve(program, sema::definitionOf(program, function.decl));
+    Callee callee{function.decl,
+                  {function.arguments.begin(), function.arguments.end()},
+                  {derivatives.begin(), derivatives.end()},
+                  sema::signatureOf(program, function, derivatives)};
+    if (function.decl->kind == DeclKind::Accessor && function.decl->name == NAME("ref"))
+        callee.signature.result =
+            sema::intern(program, {.kind = sema::TypeKind::Pointer, .arguments = {&callee.signature.result, 1}});
+    if (function.decl->errorType)
+        callee.errorType = sema::substitute(program, function.decl->errorType, function);
+    const syntax::Attribute* primitive = function.decl->attribute(NAME("__primitive"));
+    if (primitive && !primitive->arguments.empty() && function.decl->module->isLibrary)
+        callee.primitive = primitive->arguments[0]->name;
+    const sema::DerivativeInfo& info = sema::derivativeInfoOf(program, function.decl);
+    const bool hasRule = info.forward || info.backward || info.primalSubstitute;
+    callee.isDifferentiable = info.isForward || info.isBackward || info.isAssumed || hasRule;
+    callee.isInPlace = callee.primitive && !hasRule && derivatives.empty();
+    callee.opened = openedArgument(callee);
+    return *(calleesByKey_[std::move(key)] = &callees_.emplace_back(std::move(callee)));
+}
+
+const Callee& ModuleLowering::callOperatorOf(SemaType type) {
+    const auto found = std::ranges::find(type->decl->members, NAME("operator()"), &sema::Decl::name);
+    if (found == type->decl->members.end() || !types.membersOf(type).empty())
+        unsupported("only a lambda that captures nothing can become a value of a function type");
+    return calleeOf({*found, type->arguments});
+}
+
+const Callee& ModuleLowering::implementationOf(const Callee& callee) {
+    if (!callee.decl->isRequirement())
+        return callee;
+    if (!callee.implementation) {
+        const DeclRef met = sema::resolveRequirement(program, callee.target());
+        if (!met)
+            unsupported("'", sema::show(sema::conformerOf(callee.target())), "' has no '", displayName(*callee.decl),
+                        "' that can run");
+        callee.implementation = &calleeOf(met, callee.derivatives);
+    }
+    return *callee.implementation;
+}
+
+FunctionId ModuleLowering::addFunction(ir::Function function) {
+    module.functions.push_back(std::move(function));
+    return {static_cast<uint32_t>(module.functions.size() - 1)};
+}
+
+/// A function that throws has two more parameters, for whether it did and for the error.
+ir::Function ModuleLowering::signatureOf(const Callee& callee, std::span<const Refinement> refinements) {
+    const auto carriesDerivative = [&](SemaType type, bool isNoDiff) {
+        return callee.isDifferentiable && !isNoDiff && sema::differentialOf(program, type);
+    };
+    ir::Function function{.name = displayName(*callee.decl), .origin = originOf(callee.decl->span)};
+    for (const sema::SignatureParameter& parameter : callee.signature.parameters) {
+        const Refinement refinement = refinements.empty() ? Refinement{} : refinements[function.parameters.size()];
+        const TypeId type = refinement.type ? refinement.type : types.stored(parameter.type);
+        const ir::Direction direction = directionOf(parameter.direction, refinement.isReference);
+        function.parameters.push_back({std::string(parameter.name.text()),
+                                       direction == ir::Direction::In ? type : module.pointerTo(type), direction,
+                                       carriesDerivative(parameter.type, parameter.isNoDiff)});
+    }
+    if (callee.errorType) {
+        function.parameters.push_back({"failed", module.pointerTo(boolType), ir::Direction::Out});
+        function.parameters.push_back({"error", module.pointerTo(types.stored(callee.errorType)), ir::Direction::Out});
+    }
+    function.result = types.lower(callee.signature.result);
+    function.isResultDifferentiable = carriesDerivative(callee.signature.result, callee.signature.isResultNoDiff);
+    function.differentiability = callee.isDifferentiable ? ir::Differentiability::Derived : ir::Differentiability::None;
+    return function;
+}
+
+FunctionId ModuleLowering::instanceOf(const Callee& callee, std::span<const Refinement> refinements) {
+    std::string key;
+    appendBytes(key, &callee);
+    for (uint32_t index = 0; index < refinements.size(); ++index) {
+        const Refinement& refinement = refinements[index];
+        if (refinement.type || refinement.known || refinement.isReference)
+            append(key, index, ':', refinement.type.index, ':', refinement.known.value_or(UINT32_MAX),
+                   refinement.isReference ? '&' : ';');
+    }
+    if (const auto known = instancesByKey_.find(key); known != instancesByKey_.end())
+        return known->second;
+    const FunctionId id = callee.derivatives.empty() ? declareInstance(callee, refinements) : declareDerivative(callee);
+    return instancesByKey_[std::move(key)] = id;
+}
+
+FunctionId ModuleLowering::declareInstance(const Callee& callee, std::span<const Refinement> refinements) {
+    if (depth_ >= maxInstantiationDepth || module.functions.size() >= maxFunctions)
+        pastLimit("calls are nested more than ", maxInstantiationDepth, " deep or need more than ", maxFunctions,
+                  " functions; '", displayName(*callee.decl), "' may be instantiating itself without end");
+    ir::Function function = signatureOf(callee, refinements);
+    const sema::DerivativeInfo& info = sema::derivativeInfoOf(program, callee.decl);
+    if (info.isAssumed && !info.forward && !info.backward && !info.primalSubstitute)
+        function.differentiability = ir::Differentiability::AsZero;
+    function.prefersRecompute = callee.decl->attribute(NAME("PreferRecompute")) != nullptr;
+    function.prefersCheckpoint = callee.decl->attribute(NAME("PreferCheckpoint")) != nullptr;
+    function.isNoInline = callee.decl->attribute(NAME("noinline")) != nullptr;
+    const FunctionId id = addFunction(std::move(function));
+    instances_[id.index] = {&callee, {refinements.begin(), refinements.end()}, site, depth_ + 1};
+    pending_.push_back(id);
+    return id;
+}
+
+/// Newest first, so that endless instantiation meets the limit on depth before it spreads.
+void ModuleLowering::lowerPendingBodies() {
+    while (!pending_.empty()) {
+        const FunctionId id = pending_.back();
+        pending_.pop_back();
+        const Instance instance = instances_[id.index];
+        site = instance.site;
+        depth_ = instance.depth;
+        attempt([&] {
+            BodyLowering(*this, id, instance.callee->target()).lowerFunction(*instance.callee, instance.refinements);
+        });
+    }
+}
+
+TypeId ModuleLowering::functionValueType(const Callee& callee) {
+    TypeId& type = functionTypes_[&callee];
+    if (!type)
+        type = module.structType("Function", {});
+    return type;
+}
+
+const Callee* ModuleLowering::functionOfType(TypeId type) const {
+    const auto found = std::ranges::find_if(functionTypes_, [&](const auto& entry) { return entry.second == type; });
+    return found == functionTypes_.end() ? nullptr : found->first;
+}
+
+void ModuleLowering::reportRecursion() {
+    RecursionFinder finder(module);
+    for (uint32_t index = 0; index < module.functions.size(); ++index) {
+        if (!finder.reachesCycle({index}))
+            continue;
+        site = instances_.contains(index) ? instances_[index].site : module.functions[index].origin;
+        for (const auto& [callee, origin] : finder.path)
+            if (origin && !module[origin].isLibrary)
+                site = origin;
+        diagnostics.emplace_back(Code::Unsupported, module.userRange(site),
+                                 concat("'", module[finder.path.back().first].name,
+                                        "' calls itself, directly or through other functions; recursion cannot run"));
+        return;
+    }
+}
+
+} // namespace slanglens::lower

@@ -1,0 +1,97 @@
+#include "lower/reinterpret.h"
+
+#include "lower/failure.h"
+
+#include <algorithm>
+
+namespace slanglens::lower {
+namespace {
+
+constexpr uint32_t maxBytes = 1 << 16;
+
+/// A scalar or a pointer inside a value.
+struct Piece {
+    TypeId type;
+    uint32_t offset;
+    uint32_t size;
+
+    uint32_t end() const { return offset + size; }
+};
+
+void addPieces(const ir::Module& module, TypeId type, std::vector<Piece>& pieces) {
+    const ir::Type& shape = module[type];
+    if (shape.size > maxBytes)
+        pastLimit("a value of more than ", maxBytes, " bytes cannot be reinterpreted");
+    if (isAggregate(shape)) {
+        for (uint32_t index = 0; shape.size != 0 && index < module.memberCount(type); ++index)
+            addPieces(module, module.memberType(type, index), pieces);
+        return;
+    }
+    if (shape.kind != ir::TypeKind::Scalar && shape.kind != ir::TypeKind::Pointer)
+        unsupported("a value that holds a tensor, a buffer or a string cannot be treated as bytes");
+    const uint32_t size = type == boolType ? 4 : shape.size;
+    const uint32_t start = pieces.empty() ? 0 : pieces.back().end();
+    pieces.push_back({type, (start + size - 1) / size * size, size});
+}
+
+std::vector<Piece> piecesOf(const ir::Module& module, TypeId type) {
+    std::vector<Piece> pieces;
+    addPieces(module, type, pieces);
+    return pieces;
+}
+
+Scalar unsignedOfSize(uint32_t size) {
+    return size == 1 ? Scalar::U8 : size == 2 ? Scalar::U16 : size == 4 ? Scalar::U32 : Scalar::U64;
+}
+
+/// Between a piece's own type and the unsigned integer of its size, in either direction.
+ValueId keepBits(Emitter& out, ValueId value, TypeId type) {
+    const auto isNumber = [&](TypeId side) {
+        return side != boolType && out.module()[side].kind == ir::TypeKind::Scalar;
+    };
+    return isNumber(type) && isNumber(out.typeOf(value)) ? out.elementwise(Op::BitCast, type, {value})
+                                                         : out.cast(value, type);
+}
+
+/// The bits that `source` gives to `target`, in their place.
+ValueId overlap(Emitter& out, ValueId value, const Piece& source, const Piece& target) {
+    const Scalar sourceBits = unsignedOfSize(source.size);
+    const Scalar targetBits = unsignedOfSize(target.size);
+    value = keepBits(out, value, ir::Module::scalarType(sourceBits));
+    if (target.offset > source.offset)
+        value = out.binary(Op::ShiftRight, value, out.integer(sourceBits, 8 * (target.offset - source.offset)));
+    value = out.cast(value, ir::Module::scalarType(targetBits));
+    if (source.offset > target.offset)
+        value = out.binary(Op::ShiftLeft, value, out.integer(targetBits, 8 * (source.offset - target.offset)));
+    return value;
+}
+
+} // namespace
+
+uint32_t naturalSize(const ir::Module& module, TypeId type) {
+    const std::vector<Piece> pieces = piecesOf(module, type);
+    return pieces.empty() ? 0 : pieces.back().end();
+}
+
+ValueId reinterpret(Emitter& out, ValueId value, TypeId type) {
+    if (out.typeOf(value) == type)
+        return value;
+    const std::vector<Piece> sources = piecesOf(out.module(), out.typeOf(value));
+    Values leaves;
+    out.flatten(value, leaves);
+    Values results;
+    size_t first = 0;
+    for (const Piece& target : piecesOf(out.module(), type)) {
+        while (first < sources.size() && sources[first].end() <= target.offset)
+            ++first;
+        ValueId bits;
+        for (size_t index = first; index < sources.size() && sources[index].offset < target.end(); ++index) {
+            const ValueId part = overlap(out, leaves[index], sources[index], target);
+            bits = bits ? out.binary(Op::Or, bits, part) : part;
+        }
+        results.push_back(bits ? keepBits(out, bits, target.type) : out.zero(target.type));
+    }
+    return out.assemble(type, results);
+}
+
+} // namespace slanglens::lower
