@@ -35,6 +35,15 @@ foreach(name IN LISTS SLANGLENS_LIBRARIES)
   add_subdirectory(server/${name})
 endforeach()
 
+# Nothing links to NVRTC. The executable in the build folder finds this one by the link beside it.
+find_library(NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12
+  HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES lib64 lib)
+if(NVRTC_LIBRARY)
+  file(REAL_PATH ${NVRTC_LIBRARY} nvrtc_file)
+  cmake_path(GET nvrtc_file PARENT_PATH NVRTC_FOLDER)
+  file(CREATE_LINK ${NVRTC_FOLDER} ${CMAKE_BINARY_DIR}/cuda-libraries SYMBOLIC)
+endif()
+
 option(SLANGLENS_TESTS "Build the tests" ON)
 if(SLANGLENS_TESTS)
   enable_testing()

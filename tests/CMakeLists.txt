@@ -17,3 +17,16 @@ foreach(name IN LISTS SLANGLENS_LIBRARIES)
     add_subdirectory(unit/${name})
   endif()
 endforeach()
+
+target_link_libraries(cuda_tests PRIVATE cpu)
+find_path(CUDA_HEADERS cuda.h HINTS ${NVRTC_FOLDER}/../include)
+if(NVRTC_LIBRARY AND CUDA_HEADERS)
+  add_subdirectory(cuda/fake)
+  add_dependencies(cuda_tests fake_cuda)
+  set_property(TEST cuda PROPERTY ENVIRONMENT
+    SLANGLENS_NVRTC=$<TARGET_FILE:fake_cuda> SLANGLENS_CUDA_DRIVER=$<TARGET_FILE:fake_cuda>
+    SLANGLENS_CACHE=${CMAKE_BINARY_DIR}/test-cache)
+else()
+  message(STATUS "NVRTC and cuda.h were not found, so the CUDA tests are off")
+  set_property(TEST cuda PROPERTY DISABLED ON)
+endif()

@@ -1,0 +1,106 @@
+#include "cuda/compile.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "cuda/cache.h"
+#include "cuda/log.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace slanglens::cuda {
+namespace {
+
+constexpr const char* fixedWidthTypes = R"(#pragma once
+typedef signed char int8_t; typedef unsigned char uint8_t; typedef short int16_t; typedef unsigned short uint16_t;
+typedef int int32_t; typedef unsigned uint32_t; typedef long long int64_t; typedef unsigned long long uint64_t;
+typedef long long intptr_t; typedef unsigned long long uintptr_t;
+)";
+
+/// Inline CUDA is usually written for nvcc. NVRTC has what these declare built in, but not the headers.
+constexpr Header hostHeaders[] = {
+    {"stdint.h", fixedWidthTypes},
+    {"stddef.h", ""},
+    {"stdio.h", ""},
+    {"stdlib.h", ""},
+    {"string.h", ""},
+    {"assert.h", ""},
+    {"math.h", ""},
+};
+
+/// Empty if NVRTC can compile for the architecture.
+std::string checkArchitecture(const std::string& architecture) {
+    const std::vector<int> supported = supportedArchitectures();
+    const auto nameOf = [](int number) { return concat("sm_", number); };
+    for (const int number : supported)
+        for (const char* variant : {"", "a", "f"})
+            if (architecture == nameOf(number) + variant)
+                return {};
+    return concat("NVRTC ", nvrtcStatus().version, " cannot compile for '", architecture, "'; it knows ",
+                  join(supported, ", ", nameOf));
+}
+
+std::vector<std::string> codeOptions(const CompileOptions& options) {
+    std::vector<std::string> words = {"--std=c++17", "--disable-warnings"};
+    if (options.target == Target::Cubin)
+        words.insert(words.end(), {"--gpu-architecture=" + options.architecture, "--ptxas-options=-v"});
+    else
+        words.insert(words.end(),
+                     {"--gpu-architecture=compute" + options.architecture.substr(2), "--generate-line-info"});
+    if (options.fastMath)
+        words.emplace_back("--use_fast_math");
+    return words;
+}
+
+Set<std::string> includeFolders(const ir::Module& module, const CompileOptions& options) {
+    Set<std::string> folders;
+    Set<const SourceFile*> seen;
+    if (!module.preludes.empty())
+        for (const ir::Origin& origin : module.origins)
+            if (!origin.isLibrary && origin.range.file && seen.insert(origin.range.file.get()).second)
+                folders.insert(std::filesystem::absolute(origin.range.file->path()).parent_path().string());
+    folders.insert(options.includeFolders.begin(), options.includeFolders.end());
+    folders.insert(nvrtcStatus().includeFolders.begin(), nvrtcStatus().includeFolders.end());
+    return folders;
+}
+
+/// A cubin does not depend on where its code came from, so moving code or files keeps the key.
+std::string cacheKey(const Source& source, const std::vector<std::string>& options, Target target) {
+    std::string key =
+        concat(nvrtcStatus().path, ' ', nvrtcStatus().version, ' ', join(options, " ", std::identity{}), '\n');
+    for (const std::string_view line : splitLines(source.text))
+        if (target == Target::Ptx || !line.starts_with("#line "))
+            append(key, line, '\n');
+    return key;
+}
+
+/// The user's headers may change while the source does not.
+bool includesHeaders(const ir::Module& module) {
+    return std::ranges::any_of(module.preludes,
+                               [](const std::string& text) { return text.find("include") != std::string::npos; });
+}
+
+} // namespace
+
+Compiled compile(const ir::Module& module, const Source& source, const CompileOptions& options) {
+    const std::string problem =
+        nvrtcStatus().problem.empty() ? checkArchitecture(options.architecture) : nvrtcStatus().problem;
+    if (!problem.empty())
+        return {.diagnostics = {{Code::DeviceError, rangeOfEntry(module, 0), problem}}};
+
+    std::vector<std::string> words = codeOptions(options);
+    const std::string key = includesHeaders(module) ? "" : cacheKey(source, words, options.target);
+    if (std::optional<NvrtcOutput> cached = key.empty() ? std::nullopt : findCached(key))
+        return {.image = std::move(cached->image), .costs = readCosts(cached->log), .wasCached = true};
+
+    for (const std::string& folder : includeFolders(module, options))
+        words.push_back("--include-path=" + folder);
+    NvrtcOutput output = runNvrtc(source.text, hostHeaders, std::move(words), options.target == Target::Cubin);
+    if (!output.succeeded)
+        return {.diagnostics = readErrors(module, output.log)};
+    if (!key.empty())
+        storeCached(key, output);
+    return {.image = std::move(output.image), .costs = readCosts(output.log)};
+}
+
+} // namespace slanglens::cuda

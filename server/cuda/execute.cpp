@@ -1,0 +1,246 @@
+#include "cuda/execute.h"
+
+#include "base/text.h"
+#include "cuda/log.h"
+#include "cuda/mirror.h"
+#include "cuda/names.h"
+#include "cuda/nvrtc.h"
+#include "cuda/support.h"
+#include "ir/faults.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+namespace slanglens::cuda {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::atomic<bool> isDeviceLost = false;
+
+/// A cubin for the GPU itself, since an older driver cannot read a newer NVRTC's PTX. But a GPU that is newer than
+/// NVRTC has a newer driver too, and takes PTX.
+CompileOptions optionsFor(const Gpu& gpu, const DeviceOptions& device) {
+    CompileOptions options{Target::Cubin, gpu.architecture, device.includeFolders, device.fastMath};
+    if (!nvrtcStatus().problem.empty())
+        return options;
+    const int own = std::stoi(gpu.architecture.substr(3));
+    const std::vector<int> known = supportedArchitectures();
+    const auto newer = std::ranges::upper_bound(known, own);
+    if (newer != known.begin() && newer[-1] != own) {
+        options.target = Target::Ptx;
+        options.architecture = concat("sm_", newer[-1]);
+    }
+    return options;
+}
+
+std::string adviceFor(Result result) {
+    switch (result) {
+    case Result::InvalidImage:
+    case Result::NoBinaryForGpu:
+    case Result::UnsupportedPtxVersion:
+        return concat("; NVRTC is from CUDA ", nvrtcStatus().version, " and the driver from CUDA ",
+                      driverStatus().version,
+                      ", so update the driver or set SLANGLENS_NVRTC to an NVRTC of its version");
+    case Result::IllegalAddress: return "; run with '--device cpu' to find the line";
+    case Result::LaunchOutOfResources: return "; use fewer threads in a block";
+    default: return {};
+    }
+}
+
+/// One launch, and what the driver has lent for it.
+class Run {
+public:
+    Run(const ir::Module& module, const Source& source, ir::Memory& memory)
+        : module_(module), source_(source), mirror_(module, memory) {}
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+
+    ~Run() {
+        // These would wait for a kernel that is still running.
+        if (isDeviceLost)
+            return;
+        for (const Event event : {start_, stop_})
+            if (event)
+                api_.destroyEvent(event);
+        if (loaded_)
+            api_.unloadModule(loaded_);
+    }
+
+    void load(uint32_t ordinal, const std::string& image) {
+        int device = 0;
+        Context context = nullptr;
+        check(api_.device(&device, static_cast<int>(ordinal)), "open the GPU");
+        // It is never released, so that the next launch of this process starts at once.
+        check(api_.retainContext(&context, device), "open the GPU");
+        check(api_.setContext(context), "open the GPU");
+        check(api_.loadModule(&loaded_, image.c_str()), "load the kernel");
+    }
+
+    void start(const ir::Launch& launch) {
+        const ir::Entry& entry = module_.entries[launch.entry];
+        Kernel kernel = nullptr;
+        check(api_.findKernel(&kernel, loaded_, kernelSymbol(entry.name).c_str()), "load the kernel");
+        bindUniforms(launch);
+        std::vector<ir::Bytes> arguments(launch.arguments.size());
+        std::vector<void*> pointers;
+        for (size_t index = 0; index < arguments.size(); ++index) {
+            arguments[index] =
+                mirror_.translate(launch.arguments[index], module_[entry.function].parameters[index].type);
+            // An empty struct takes a byte in C++.
+            arguments[index].resize(std::max<size_t>(1, arguments[index].size()));
+            pointers.push_back(arguments[index].data());
+        }
+        mirror_.upload();
+
+        check(api_.createEvent(&start_, 0), timing);
+        check(api_.createEvent(&stop_, 0), timing);
+        check(api_.recordEvent(start_, nullptr), timing);
+        if (std::ranges::count(launch.grid, 0) == 0)
+            check(api_.launch(kernel, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+                              launch.block[2], 0, nullptr, pointers.data(), nullptr),
+                  concat("launch '", entry.name, "'"));
+        isDeviceLost = true;
+        check(api_.recordEvent(stop_, nullptr), running);
+    }
+
+    /// Polls, since CUDA's own waits have no time limit.
+    bool finishesBy(Clock::time_point deadline) {
+        constexpr std::chrono::microseconds longestPause{2000};
+        Result state = Result::NotReady;
+        for (std::chrono::microseconds pause{10}; (state = api_.queryEvent(stop_)) == Result::NotReady;) {
+            if (Clock::now() >= deadline)
+                return false;
+            std::this_thread::sleep_for(pause);
+            pause = std::min(2 * pause, longestPause);
+        }
+        check(state, running);
+        isDeviceLost = false;
+        return true;
+    }
+
+    ir::LaunchResult collect() {
+        float milliseconds = 0;
+        check(api_.elapsedTime(&milliseconds, start_, stop_), timing);
+        ir::LaunchResult result{readFaults(), readPrinted(), milliseconds};
+        mirror_.download();
+        return result;
+    }
+
+private:
+    static constexpr std::string_view timing = "time the kernel";
+    static constexpr std::string_view running = "run the kernel";
+
+    DevicePointer addressOf(const std::string& symbol) const {
+        DevicePointer address = 0;
+        size_t size = 0;
+        check(api_.findGlobal(&address, &size, loaded_, symbol.c_str()), concat("find '", symbol, "' on the GPU"));
+        return address;
+    }
+
+    void bindUniforms(const ir::Launch& launch) {
+        for (const auto& [global, symbol] : source_.uniforms) {
+            const ir::Bytes value = mirror_.translate(launch.uniforms[global.index], module_[global].type);
+            if (!value.empty())
+                check(api_.copyToDevice(addressOf(symbol), value.data(), value.size()),
+                      concat("set '", module_[global].name, "'"));
+        }
+    }
+
+    template <class Element>
+    std::vector<Element> read(const char* symbol, size_t count) const {
+        std::vector<Element> elements(count);
+        if (count > 0)
+            check(api_.copyToHost(elements.data(), addressOf(symbol), count * sizeof(Element)),
+                  "read the kernel's reports");
+        return elements;
+    }
+
+    Diagnostics readFaults() const {
+        const std::vector<FaultRecord> records = read<FaultRecord>(faultSymbol, source_.faults.size());
+        ir::FindingLog log;
+        for (size_t site = 0; site < records.size(); ++site) {
+            const FaultRecord& record = records[site];
+            if (record.count == 0)
+                continue;
+            const ir::Instruction& fault = module_[source_.faults[site].function][source_.faults[site].instruction];
+            ir::ThreadPlace first;
+            std::ranges::copy(record.block, first.block.begin());
+            std::ranges::copy(record.thread, first.thread.begin());
+            log.add(describeFault(module_, fault, std::span(record.operands, fault.operands.size()), first, 1),
+                    record.count);
+        }
+        return log.take();
+    }
+
+    std::vector<ir::Printed> readPrinted() const {
+        if (source_.prints.empty())
+            return {};
+        const uint64_t wanted = 1 + read<uint64_t>(printSymbol, 1)[0];
+        const std::vector<uint64_t> words = read<uint64_t>(printSymbol, std::min<uint64_t>(wanted, printCapacity));
+        std::vector<ir::Printed> printed;
+        // A site's number is checked, since a kernel with raw pointers can write anywhere.
+        for (auto rest = std::span(words).subspan(1); !rest.empty() && rest[0] - 1 < source_.prints.size();) {
+            const Site& site = source_.prints[rest[0] - 1];
+            const ir::Instruction& print = module_[site.function][site.instruction];
+            if (rest.size() < print.operands.size())
+                break;
+            printed.push_back(
+                {module_.userRange(print.origin),
+                 formatPrint(module_, module_[site.function], print, rest.subspan(1, print.operands.size() - 1))});
+            rest = rest.subspan(print.operands.size());
+        }
+        if (wanted > printCapacity && !printed.empty())
+            printed.push_back({printed.back().range, "(the rest of the output was dropped)\n"});
+        return printed;
+    }
+
+    const Driver& api_ = driver();
+    const ir::Module& module_;
+    const Source& source_;
+    Mirror mirror_;
+    LoadedModule loaded_ = nullptr;
+    Event start_ = nullptr;
+    Event stop_ = nullptr;
+};
+
+/// Empty if there is none.
+std::string problemWith(uint32_t device) {
+    const DriverStatus& status = driverStatus();
+    if (isDeviceLost)
+        return "the GPU cannot be used after the failure of an earlier kernel";
+    if (status.problem.empty() && device >= status.gpus.size())
+        return concat("there is no GPU ", device, "; this machine has ", counted(status.gpus.size(), "GPU"),
+                      ", numbered from 0");
+    return status.problem;
+}
+
+} // namespace
+
+ir::LaunchResult execute(const ir::Module& module, const ir::Launch& launch, ir::Memory& memory,
+                         const ir::LaunchOptions& options, const DeviceOptions& device) {
+    const auto failure = [&](Code code, std::string message) {
+        return ir::LaunchResult{.findings = {{code, rangeOfEntry(module, launch.entry), std::move(message)}}};
+    };
+    if (std::string problem = problemWith(device.device); !problem.empty())
+        return failure(Code::DeviceError, std::move(problem));
+    const Source source = emit(module, Printing::Recorded);
+    Compiled compiled = compile(module, source, optionsFor(driverStatus().gpus[device.device], device));
+    if (!compiled.diagnostics.empty())
+        return {.findings = std::move(compiled.diagnostics)};
+    try {
+        Run run(module, source, memory);
+        run.load(device.device, compiled.image);
+        run.start(launch);
+        if (!run.finishesBy(options.deadline))
+            return failure(Code::TimeLimit, "the kernel was still running on the GPU at the time limit");
+        return run.collect();
+    } catch (const DriverError& error) {
+        return failure(Code::DeviceError, error.what() + adviceFor(error.result));
+    }
+}
+
+bool needsNewProcess() { return isDeviceLost; }
+
+} // namespace slanglens::cuda

@@ -1,0 +1,119 @@
+#include "cuda/log.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace slanglens::cuda {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t mostErrors = 20;
+
+/// The number that ends where `label` starts; 0 if there is none.
+uint32_t numberBefore(std::string_view line, std::string_view label) {
+    const size_t end = line.find(label);
+    uint32_t number = 0;
+    if (end != npos && end > 0)
+        std::from_chars(line.data() + (line.find_last_not_of("0123456789", end - 1) + 1), line.data() + end, number);
+    return number;
+}
+
+/// The line of Slang in a place such as "/a/b.slang(12)".
+SourceRange slangLine(const ir::Module& module, std::string_view place) {
+    const size_t open = place.rfind('(');
+    if (open == npos)
+        return {};
+    const uint32_t line = numberBefore(place.substr(open), ")");
+    for (const ir::Origin& origin : module.origins) {
+        const SourcePointer& file = origin.range.file;
+        if (origin.isLibrary || !file || file->path() != place.substr(0, open) || line == 0 || line > file->lineCount())
+            continue;
+        const std::string_view text = file->lineText(line - 1);
+        const auto at = [&](size_t column) { return file->lineStart(line - 1) + static_cast<uint32_t>(column); };
+        return {file, at(std::min(text.find_first_not_of(" \t"), text.size())), at(text.size())};
+    }
+    return {};
+}
+
+/// An error in a prelude, or in a header that one includes, belongs with the inline CUDA that asked for it.
+SourceRange inlineCudaOrEntry(const ir::Module& module) {
+    for (const ir::Function& function : module.functions)
+        for (const ir::Instruction& instruction : function.instructions)
+            if (instruction.op == ir::Op::InlineCuda)
+                return module.userRange(instruction.origin);
+    return rangeOfEntry(module, 0);
+}
+
+std::string withAdvice(std::string_view message) {
+    const bool lacksToolkitHeader = message.find("open source file \"cuda") != npos;
+    return concat("NVRTC: ", message,
+                  lacksToolkitHeader ? "; install CUDA's headers beside NVRTC, or name their folder with -I" : "");
+}
+
+} // namespace
+
+std::vector<std::string_view> splitLines(std::string_view text) {
+    std::vector<std::string_view> lines;
+    while (!text.empty()) {
+        lines.push_back(text.substr(0, text.find('\n')));
+        text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+    }
+    return lines;
+}
+
+SourceRange rangeOfEntry(const ir::Module& module, uint32_t entry) {
+    return entry < module.entries.size() ? module.userRange(module[module.entries[entry].function].origin)
+                                         : SourceRange{};
+}
+
+Diagnostics readErrors(const ir::Module& module, std::string_view log) {
+    Diagnostics errors;
+    for (const std::string_view line : splitLines(log)) {
+        const size_t marker = std::min(line.find("): error"), line.find("): catastrophic error"));
+        if (marker != npos && !line.starts_with(' ')) {
+            const std::string_view place = line.substr(0, marker + 1);
+            const std::string_view message = line.substr(std::min(line.size(), line.find(": ", marker + 2) + 2));
+            if (const SourceRange range = slangLine(module, place); range.file)
+                errors.emplace_back(Code::DeviceError, range, withAdvice(message));
+            else
+                errors.emplace_back(Code::DeviceError, inlineCudaOrEntry(module),
+                                    withAdvice(concat(place, ": ", message)));
+        } else if (line.starts_with("ptxas") && (line.find("error") != npos || line.find("fatal ") != npos) &&
+                   !line.starts_with("ptxas info")) {
+            errors.emplace_back(Code::DeviceError, rangeOfEntry(module, 0),
+                                withAdvice(line.substr(line.find(": ") + 2)));
+        }
+        if (errors.size() == mostErrors)
+            break;
+    }
+    if (errors.empty())
+        errors.emplace_back(Code::DeviceError, rangeOfEntry(module, 0), withAdvice(log.substr(0, log.find('\n'))));
+    return errors;
+}
+
+std::vector<KernelCost> readCosts(std::string_view log) {
+    constexpr std::string_view entryLabel = "Compiling entry function '";
+    std::vector<KernelCost> costs;
+    // The frames of the functions that a kernel calls follow its own.
+    bool isOwnFrame = false;
+    for (const std::string_view line : splitLines(log)) {
+        if (const size_t label = line.find(entryLabel); label != npos) {
+            const std::string_view rest = line.substr(label + entryLabel.size());
+            costs.push_back({std::string(rest.substr(0, rest.find('\'')))});
+            isOwnFrame = true;
+        } else if (isOwnFrame && line.find(" bytes stack frame") != npos) {
+            costs.back().stackBytes = numberBefore(line, " bytes stack frame");
+            costs.back().spillStoreBytes = numberBefore(line, " bytes spill stores");
+            costs.back().spillLoadBytes = numberBefore(line, " bytes spill loads");
+        } else if (isOwnFrame && line.find(" registers") != npos) {
+            costs.back().registers = numberBefore(line, " registers");
+            costs.back().sharedBytes = numberBefore(line, " bytes smem");
+            isOwnFrame = false;
+        }
+    }
+    return costs;
+}
+
+} // namespace slanglens::cuda

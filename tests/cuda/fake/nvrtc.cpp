@@ -1,0 +1,51 @@
+// The real NVRTC, which this library is linked to, but for one thing: each image starts with its source, for the
+// driver here to compile for the host. Then come a zero byte, the real image's size and the real image.
+
+#include "calls.h"
+
+#include <algorithm>
+
+#include <dlfcn.h>
+#include <nvrtc.h>
+
+#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
+
+namespace {
+
+std::string source;
+
+nvrtcResult sizeWithSource(decltype(&nvrtcGetPTXSize) getSize, nvrtcProgram program, size_t* size) {
+    const nvrtcResult result = getSize(program, size);
+    *size += source.size() + 1 + sizeof(size_t);
+    return result;
+}
+
+nvrtcResult copyWithSource(decltype(&nvrtcGetPTXSize) getSize, decltype(&nvrtcGetPTX) get, nvrtcProgram program,
+                           char* out) {
+    size_t size = 0;
+    getSize(program, &size);
+    out = std::copy_n(source.c_str(), source.size() + 1, out);
+    return get(program, std::copy_n(reinterpret_cast<const char*>(&size), sizeof size, out));
+}
+
+} // namespace
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* text, const char* name, int headerCount,
+                               const char* const* headers, const char* const* headerNames) {
+    fake::log(__func__);
+    source = text;
+    return REAL(nvrtcCreateProgram)(program, text, name, headerCount, headers, headerNames);
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
+    return sizeWithSource(REAL(nvrtcGetCUBINSize), program, size);
+}
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t* size) {
+    return sizeWithSource(REAL(nvrtcGetPTXSize), program, size);
+}
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* out) {
+    return copyWithSource(REAL(nvrtcGetCUBINSize), REAL(nvrtcGetCUBIN), program, out);
+}
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* out) {
+    return copyWithSource(REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX), program, out);
+}
