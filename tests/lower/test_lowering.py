@@ -1,0 +1,133 @@
+"""Each language feature gives its fixture's values, and what cannot run gets an error on the user's line."""
+
+from pathlib import Path
+
+import pytest
+
+FIXTURES = sorted(Path(__file__).parent.glob("*.slang"))
+
+# Each program is launched as `f()`, and the error belongs on the line that ends in `// here`.
+CANNOT_RUN = {
+    "recursion": (
+        "unsupported",
+        "calls itself",
+        """
+        interface IStep { int next(int n); }
+        int walk<T : IStep>(T step, int n) { return n > 0 ? step.next(n - 1) : 0; }
+        struct Down : IStep {
+            int next(int n) { return walk(this, n); } // here
+        }
+        int f(int n) { return walk(Down(), n); }
+        """,
+    ),
+    "endless values": (
+        "limit-exceeded",
+        "without end",
+        """
+        int deeper<let N : int>() { return deeper<N + 1>() + deeper<N + 2>(); } // here
+        int f() { return deeper<0>(); }
+        """,
+    ),
+    "endless types": (
+        "limit-exceeded",
+        "without end",
+        """
+        struct Two<T> { }
+        int deeper<T>(T x) { return deeper(Two<T>()); } // here
+        int f() { return deeper(1); }
+        """,
+    ),
+    "huge array": (
+        "limit-exceeded",
+        "1 GiB",
+        """
+        float last<let N : int>(int i) {
+            float values[N * N] = {}; // here
+            return values[i];
+        }
+        float f(int i) { return last<40000>(i); }
+        """,
+    ),
+    "static assertion": (
+        "static-assertion",
+        "too wide",
+        """
+        void narrow<T>() {
+            static_assert(sizeof(T) <= 4, "too wide"); // here
+        }
+        void f() { narrow<int>(); narrow<double>(); }
+        """,
+    ),
+    "texture": (
+        "unsupported",
+        "not supported",
+        """
+        Texture2D<float> image;
+        float f() {
+            return image.Load(int3(0)); // here
+        }
+        """,
+    ),
+    "undefined function": (
+        "unsupported",
+        "nothing defines it",
+        """
+        extern int elsewhere();
+        int f() {
+            return elsewhere(); // here
+        }
+        """,
+    ),
+    "interface inside itself": (
+        "unsupported",
+        "would contain itself",
+        """
+        interface INode { int size(); }
+        struct Link : INode { INode next; int size() { return 1; } }
+        int f(Link link) { INode node = link; return node.size(); } // here
+        """,
+    ),
+    "bytes of a tensor": (
+        "unsupported",
+        "as bytes",
+        """
+        uint f(TensorView<float> t) {
+            return reinterpret<uint>(t); // here
+        }
+        """,
+    ),
+    "macro in inline CUDA": (
+        "unsupported",
+        "does not have",
+        """
+        int f(int x) {
+            __intrinsic_asm "$0 + $1"; // here
+        }
+        """,
+    ),
+    "graphics system value": (
+        "unsupported",
+        "SV_Position",
+        """
+        [numthreads(1, 1, 1)]
+        void f(float4 at : SV_Position) { } // here
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_fixture_gives_its_expected_values(slanglens, fixture):
+    assert "// @expect" in fixture.read_text(encoding="utf-8")
+    assert slanglens("test", fixture, "--device", "cpu").errors == []
+
+
+@pytest.mark.parametrize("name", CANNOT_RUN)
+def test_what_cannot_run_is_reported_on_the_users_line(slanglens, name):
+    code, words, source = CANNOT_RUN[name]
+    file = slanglens.write("kernel.slang", source)
+    lines = file.read_text(encoding="utf-8").splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if text.endswith("// here"))
+    [error] = slanglens("run", file, "f()", "--device", "cpu").errors
+    assert (Path(error["file"]).name, error["line"], error["code"]) == (file.name, line, code)
+    assert words in error["message"]
