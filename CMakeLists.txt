@@ -11,6 +11,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+include(cmake/package.cmake)
+
 find_package(Threads REQUIRED)
 find_package(unordered_dense REQUIRED)
 find_package(nlohmann_json REQUIRED)

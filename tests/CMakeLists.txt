@@ -1,5 +1,8 @@
 find_package(doctest REQUIRED)
 
+# Tests take longer to optimize than to run.
+add_compile_options(-O0)
+
 # tests/unit/NAME holds the tests of the library NAME, as the executable NAME_tests.
 add_library(test_main OBJECT unit/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
