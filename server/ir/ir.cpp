@@ -50,6 +50,13 @@ TypeId Module::derivedType(TypeKind kind, TypeId element, uint32_t count) {
     return {static_cast<uint32_t>(types.size() - 1)};
 }
 
+TypeId Module::pointerTo(TypeId element) {
+    pointers_.resize(types.size());
+    if (!pointers_[element.index])
+        pointers_[element.index] = derivedType(TypeKind::Pointer, element);
+    return pointers_[element.index];
+}
+
 TypeId Module::structType(std::string name, std::vector<Field> fields) {
     const TypeId id{static_cast<uint32_t>(types.size())};
     types.push_back({.kind = TypeKind::Struct, .name = std::move(name)});
@@ -83,6 +90,11 @@ TypeId Module::memberType(TypeId aggregate, uint32_t member) const {
 uint32_t Module::memberOffset(TypeId aggregate, uint32_t member) const {
     const Type& type = (*this)[aggregate];
     return type.kind == TypeKind::Struct ? type.fields[member].offset : member * (*this)[type.element].size;
+}
+
+FunctionId Module::addFunction(Function function) {
+    functions.push_back(std::move(function));
+    return {static_cast<uint32_t>(functions.size() - 1)};
 }
 
 OriginId Module::addOrigin(Origin origin) {

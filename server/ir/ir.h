@@ -79,6 +79,8 @@ struct Type {
     std::vector<Field> fields;
     /// A struct's Differential; none if it is not differentiable.
     TypeId differential;
+    /// It is an IDifferentiablePtrType: its differential says where derivatives are, and is an input in both modes.
+    bool isDifferentiablePointer = false;
     /// `dzero` and `dadd`, where the user wrote them.
     FunctionId zeroDifferential;
     FunctionId addDifferentials;
@@ -250,7 +252,7 @@ struct Module {
     static constexpr TypeId stringType() { return {1 + scalarCount}; }
     /// The one Vector, Array, Pointer, Tensor or Buffer type with this element and count.
     TypeId derivedType(TypeKind kind, TypeId element, uint32_t count = 0);
-    TypeId pointerTo(TypeId element) { return derivedType(TypeKind::Pointer, element); }
+    TypeId pointerTo(TypeId element);
     /// A new struct type. Works out the fields' offsets.
     TypeId structType(std::string name, std::vector<Field> fields);
     /// Gives a struct its fields late, so that it can point to itself.
@@ -261,10 +263,15 @@ struct Module {
     TypeId memberType(TypeId aggregate, uint32_t member) const;
     uint32_t memberOffset(TypeId aggregate, uint32_t member) const;
 
+    FunctionId addFunction(Function function);
     OriginId addOrigin(Origin origin);
     uint32_t addString(std::string_view text);
     /// The innermost place in the user's own code along the chain of calls.
     SourceRange userRange(OriginId origin) const;
+
+private:
+    /// By element; saves a search.
+    std::vector<TypeId> pointers_;
 };
 
 } // namespace slanglens::ir

@@ -16,7 +16,7 @@ Function takeBody(Module& module, FunctionId function) {
     return source;
 }
 
-void Rewriter::rewriteRegion(const Region& region) {
+void Rewriter::rewriteRegion(std::span<const ValueId> region) {
     for (const ValueId value : region) {
         if (out.isTerminated())
             return;

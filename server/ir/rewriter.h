@@ -15,7 +15,7 @@ public:
     virtual ~Rewriter() = default;
 
     /// Stops where the output has left its region.
-    void rewriteRegion(const Region& region);
+    void rewriteRegion(std::span<const ValueId> region);
 
 protected:
     /// Emits what stands for an instruction, and gives its value. The builder has the instruction's origin and phase.

@@ -16,8 +16,7 @@ constexpr TypeId floatType = Module::scalarType(Scalar::F32);
 constexpr TypeId intType = Module::scalarType(Scalar::I32);
 
 FunctionId addFunction(Module& module, std::vector<Parameter> parameters, TypeId result) {
-    module.functions.push_back({.name = "f", .parameters = std::move(parameters), .result = result});
-    return {static_cast<uint32_t>(module.functions.size() - 1)};
+    return module.addFunction({.name = "f", .parameters = std::move(parameters), .result = result});
 }
 
 /// An entry `(float x, int n, float* result)`, whose body each test builds.
