@@ -7,5 +7,10 @@
 namespace slanglens::cli {
 
 int check(const Options& options);
+/// `run` and `gradcheck`.
+int runLaunch(const Options& options);
+int test(const Options& options);
+int emit(const Options& options);
+int doctor(const Options& options);
 
 } // namespace slanglens::cli

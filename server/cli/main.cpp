@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "lsp/server.h"
 #include "platform/platform.h"
+#include "run/worker.h"
 
 namespace slanglens::cli {
 namespace {
@@ -8,8 +9,14 @@ namespace {
 int perform(const Options& options) {
     switch (options.command) {
     case Command::Lsp: return lsp::serve();
-    default: return check(options);
+    case Command::Check: return check(options);
+    case Command::Run: return runLaunch(options);
+    case Command::Test: return test(options);
+    case Command::Emit: return emit(options);
+    case Command::Doctor: return doctor(options);
+    case Command::Worker: return run::serveJobs();
     }
+    return WrongOptions;
 }
 
 } // namespace

@@ -2,8 +2,21 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace slanglens::cli {
 namespace {
+
+/// `prefix`, a few digits, and perhaps one of `suffixes`.
+bool isNumbered(std::string_view name, std::string_view prefix, std::string_view suffixes) {
+    if (!name.starts_with(prefix))
+        return false;
+    name.remove_prefix(prefix.size());
+    if (!name.empty() && suffixes.find(name.back()) != std::string_view::npos)
+        name.remove_suffix(1);
+    return !name.empty() && name.size() < 5 && name.find_first_not_of("0123456789") == std::string_view::npos;
+}
 
 class Grammar {
 public:
@@ -13,6 +26,19 @@ public:
 
         CLI::App* check = command(Command::Check, "check", "Type-check files or folders");
         addPaths(check);
+
+        CLI::App* run = command(Command::Run, "run", "Run one launch, and print its results");
+        addLaunch(run);
+        addDevice(run);
+        run->add_option("--save", options_.job.saveFolder, "Write each result there as a .npy file")->type_name("DIR");
+
+        CLI::App* test = command(Command::Test, "test", "Run every @run line, and compare every @expect line");
+        addPaths(test);
+        addDevice(test);
+
+        addEmit(command(Command::Emit, "emit", "Generate code for a file's entry points"));
+        addFormat(command(Command::Doctor, "doctor", "Say which NVRTC, driver and GPUs were found"), {"text", "json"});
+        command(Command::Worker, "worker", "Run launches for another slanglens process")->group("");
 
         CLI::App* lsp = command(Command::Lsp, "lsp", "Serve the Language Server Protocol on standard input and output");
         lsp->add_flag("--stdio", "Accepted, since some editors pass it");
@@ -28,6 +54,8 @@ public:
         }
         for (const std::string& definition : definitions_)
             options_.reading.overlay({.macros = {workspace::parseMacro(definition)}});
+        options_.job.macros = options_.reading.macros;
+        options_.job.searchPaths = options_.reading.searchPaths;
         options_.format = format_ == "text"    ? Format::Text
                           : format_ == "json"  ? Format::Json
                           : format_ == "sarif" ? Format::Sarif
@@ -56,6 +84,63 @@ private:
         addReading(command);
         addFormat(command, {"text", "json", "sarif", "github"});
         command->add_flag("--warnings-as-errors", options_.warningsAreErrors, "Report each warning as an error");
+    }
+
+    void addFile(CLI::App* command) {
+        command->add_option("FILE", options_.job.path, "A Slang file")->required();
+        addReading(command);
+        addFormat(command, {"text", "json"});
+    }
+
+    void addLaunch(CLI::App* command) {
+        addFile(command);
+        command->add_option("LAUNCH", options_.job.launch,
+                            "As after @run; by default, the first @run line or the only kernel");
+    }
+
+    void addFastMath(CLI::App* command) {
+        command->add_flag("--fast-math", options_.job.fastMath, "Compile for a GPU with --use_fast_math");
+    }
+
+    void addDevice(CLI::App* command) {
+        const auto deviceProblem = [](const std::string& name) {
+            return name == "auto" || name == "cpu" || name == "cuda" || isNumbered(name, "cuda:", "")
+                       ? ""
+                       : "use auto, cpu, cuda or cuda:N";
+        };
+        const auto secondsProblem = [](const std::string& text) {
+            const double seconds = std::strtod(text.c_str(), nullptr);
+            return seconds > 0 && seconds <= 1e6 ? "" : "use a number of seconds above 0, up to 1000000";
+        };
+        command->add_option("--device", options_.job.device, "Where to run; auto takes a GPU if there is one")
+            ->type_name("auto|cpu|cuda[:N]")
+            ->check(deviceProblem);
+        command->add_option("--time-limit", options_.job.timeLimitSeconds, "Stop a run after this long; 10 by default")
+            ->type_name("SECONDS")
+            ->check(secondsProblem);
+        command->add_flag("!--no-sanitize", options_.job.sanitize, "On the CPU, check bounds and ranks alone");
+        addFastMath(command);
+    }
+
+    void addEmit(CLI::App* command) {
+        const std::vector<std::string> targets = {"cuda", "ptx", "cubin", "ir"};
+        const auto setTarget = [this, targets](const std::string& name) {
+            options_.emit.target = static_cast<run::EmitTarget>(std::ranges::find(targets, name) - targets.begin());
+        };
+        addFile(command);
+        command->add_option_function<std::string>("--target", setTarget, "What to generate; cuda by default")
+            ->check(CLI::IsMember(targets));
+        command
+            ->add_option("--arch", options_.emit.architecture, "The GPU architecture; by default the GPU's, or sm_75")
+            ->type_name("sm_NN")
+            ->check([](const std::string& name) {
+                return isNumbered(name, "sm_", "af") ? "" : "use a name such as sm_90";
+            });
+        command->add_option("--entry", options_.emit.entries, "Only this function, such as square or square.bwd")
+            ->type_name("NAME")
+            ->allow_extra_args(false);
+        command->add_option("-o,--output", options_.outputPath, "Write to this file")->type_name("FILE");
+        addFastMath(command);
     }
 
     CLI::App app_{"Checks and runs GPU kernels written in Slang.", "slanglens"};

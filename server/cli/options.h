@@ -1,13 +1,13 @@
 #pragma once
 
-#include "run/job.h"
+#include "run/emit.h"
 #include "workspace/settings.h"
 
 #include <variant>
 
 namespace slanglens::cli {
 
-enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Format, Doctor, Lsp, Worker };
+enum class Command : uint8_t { Check, Run, Test, Emit, Doctor, Lsp, Worker };
 enum class Format : uint8_t { Text, Json, Sarif, Github };
 
 enum ExitStatus : uint8_t { Success = 0, ErrorsFound = 1, WrongOptions = 2 };
@@ -23,8 +23,7 @@ struct Options {
     /// The file and the launch, for the commands that take one, and how to run.
     run::Job job;
 
-    std::string target = "cuda";
-    std::string architecture;
+    run::EmitOptions emit;
     std::string outputPath;
 };
 

@@ -63,6 +63,8 @@ std::vector<InputFile> findInputs(const std::vector<std::string>& paths, Diagnos
 }
 
 std::string displayPath(const std::string& path) {
+    if (path.starts_with('<'))
+        return path;
     std::error_code error;
     static const fs::path working = fs::current_path(error);
     const fs::path whole = (working / path).lexically_normal();

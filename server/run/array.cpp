@@ -102,7 +102,7 @@ Array::Array(Scalar scalar, Shape shape) : View{.scalar = scalar}, bytes(element
     setShape(std::move(shape));
 }
 
-void Array::setShape(Shape newShape) {
+void View::setShape(Shape newShape) {
     shape = std::move(newShape);
     strides.resize(shape.size());
     uint64_t step = byteSize(scalar);

@@ -30,6 +30,8 @@ struct View {
 
     uint64_t count() const { return elementCount(shape); }
     bool isContiguous() const;
+    /// With the strides of C order.
+    void setShape(Shape newShape);
     std::byte* address(uint64_t position) const;
     /// "[1, 2]"; empty for a single value.
     std::string showIndex(uint64_t position) const;
@@ -51,9 +53,6 @@ struct Array : View {
     Array(Scalar scalar, Shape shape);
     Array(Array&&) = default;
     Array& operator=(Array&&) = default;
-
-    /// Of a contiguous array, with as many elements as before.
-    void setShape(Shape newShape);
 
     std::vector<std::byte> bytes;
     /// Made by `empty`.

@@ -57,7 +57,7 @@ bool continues(const SourceRange& previous, const SourceRange& next) {
 
 struct Scan {
     std::vector<RunComment> runs;
-    std::vector<SourceRange> strayExpectations;
+    Diagnostics strayExpectations;
 };
 
 Scan scan(const SourcePointer& file) {
@@ -77,8 +77,11 @@ Scan scan(const SourcePointer& file) {
         }
         if (isRun)
             found.runs.push_back({text});
+        else if (found.runs.empty())
+            found.strayExpectations.emplace_back(Code::InvalidLaunch, text,
+                                                 "this '@expect' has no '@run' line above it");
         else
-            (found.runs.empty() ? found.strayExpectations : found.runs.back().expectations).push_back(text);
+            found.runs.back().expectations.push_back(text);
     }
     return found;
 }
@@ -89,9 +92,11 @@ std::string_view RunComment::target() const { return launch.text().substr(0, lau
 
 std::vector<RunComment> findRunComments(const SourcePointer& file) { return scan(file).runs; }
 
+Diagnostics findStrayExpectations(const SourcePointer& file) { return scan(file).strayExpectations; }
+
 Diagnostics checkRunComments(const SourcePointer& file) {
     const Scan found = scan(file);
-    Diagnostics diagnostics;
+    Diagnostics diagnostics = found.strayExpectations;
     const auto tryParsing = [&](auto parse, const SourceRange& text) {
         try {
             parse(text);
@@ -99,8 +104,6 @@ Diagnostics checkRunComments(const SourcePointer& file) {
             diagnostics.push_back(failure.diagnostics.front());
         }
     };
-    for (const SourceRange& stray : found.strayExpectations)
-        diagnostics.emplace_back(Code::InvalidLaunch, stray, "this '@expect' has no '@run' line above it");
     for (const RunComment& run : found.runs) {
         tryParsing(parseLaunch, run.launch);
         for (const SourceRange& expectation : run.expectations)

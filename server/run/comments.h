@@ -21,6 +21,9 @@ struct RunComment {
 
 std::vector<RunComment> findRunComments(const SourcePointer& file);
 
+/// An error for each `@expect` line that has no `@run` line above it.
+Diagnostics findStrayExpectations(const SourcePointer& file);
+
 /// Mistakes in how those lines are written. They are warnings, since the file is still right Slang.
 Diagnostics checkRunComments(const SourcePointer& file);
 

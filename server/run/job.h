@@ -34,6 +34,8 @@ struct Job {
     double timeLimitSeconds = 10;
     /// On the CPU, look for races, unwritten memory, divergent barriers and NaNs.
     bool sanitize = true;
+    /// On a GPU, compile with `--use_fast_math`.
+    bool fastMath = false;
     /// Where to write the results as .npy files; nowhere if empty.
     std::string saveFolder;
 };

@@ -1,0 +1,50 @@
+#pragma once
+
+// From a file to IR that is ready to run. What stops that is a Failure.
+
+#include "lower/lower.h"
+#include "run/job.h"
+#include "run/launch_syntax.h"
+#include "workspace/workspace.h"
+
+namespace slanglens::run {
+
+/// A job's file, checked and free of errors.
+class CheckedFile {
+public:
+    explicit CheckedFile(const Job& job);
+
+    const SourcePointer& source() const { return root_->unit().file(); }
+    const Diagnostics& warnings() const { return warnings_; }
+    const std::vector<std::string>& searchPaths() const { return root_->options().searchPaths; }
+    sema::Program& program() const { return root_->program(); }
+
+    /// The kernels, compute entry points and host functions of the file's own module.
+    std::vector<sema::Decl*> entryPoints() const;
+    /// The function that a launch names, if it can be launched so.
+    lower::EntryRequest resolve(const LaunchSyntax& launch) const;
+    bool isDifferentiable(sema::Decl* function) const;
+    /// The name of the parameter or global; of the function, if there is none.
+    SourceRange declarationOf(const sema::Decl& function, std::string_view argument) const;
+
+    /// Not yet differentiated.
+    ir::Module lower(std::span<const lower::EntryRequest> entries, lower::Target target);
+    /// Differentiated and simplified, without checks.
+    ir::Module compile(std::span<const lower::EntryRequest> entries, lower::Target target);
+    /// Fails on an error among them, and otherwise keeps them as warnings.
+    void accept(const Diagnostics& diagnostics);
+
+private:
+    std::vector<sema::Decl*> functionsNamed(const LaunchSyntax& launch) const;
+
+    workspace::Workspace workspace_;
+    workspace::Root* root_ = nullptr;
+    Diagnostics warnings_;
+};
+
+/// "square", "Shapes.area".
+std::string qualifiedName(const sema::Decl& function);
+
+ir::Module withChecks(ir::Module module);
+
+} // namespace slanglens::run

@@ -1,0 +1,196 @@
+#include "run/runner.h"
+
+#include "run/array_text.h"
+#include "run/comments.h"
+#include "run/device.h"
+#include "run/expect.h"
+#include "run/failure.h"
+#include "run/infer.h"
+#include "run/tensor_files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace slanglens::run {
+namespace {
+
+/// Lets a back end stop by itself, and say where it was.
+constexpr double graceSeconds = 2;
+
+Request requestFromComment(const CheckedFile& file, const RunComment& comment) {
+    LaunchSyntax launch = parseLaunch(comment.launch);
+    const lower::EntryRequest entry = file.resolve(launch);
+    return {
+        std::move(launch), entry, comment.expectations, {workspace::folderOf(file.source()->path())}, comment.launch};
+}
+
+Request requestForOnlyKernel(const CheckedFile& file, Task task) {
+    std::vector<sema::Decl*> candidates = file.entryPoints();
+    const auto isFlat = [&](sema::Decl* each) { return !file.isDifferentiable(each); };
+    if (task == Task::Gradcheck && !std::ranges::all_of(candidates, isFlat))
+        std::erase_if(candidates, isFlat);
+    if (candidates.size() == 1)
+        return requestFromText(file, qualifiedName(*candidates[0]));
+    const std::string names = join(candidates, ", ", [](const sema::Decl* each) { return qualifiedName(*each); });
+    failLaunch({file.source()}, "the file has no '@run' line and ",
+               candidates.empty() ? "no kernel; name a function to run" : "several kernels; name one of " + names);
+}
+
+Request requestOf(const CheckedFile& file, const Job& job) {
+    if (!job.commentLine && !job.launch.empty())
+        return requestFromText(file, job.launch);
+    for (const RunComment& comment : findRunComments(file.source()))
+        if (!job.commentLine || comment.launch.start().line == *job.commentLine)
+            return requestFromComment(file, comment);
+    if (job.commentLine)
+        failLaunch({file.source()}, "line ", *job.commentLine + 1, " has no '@run'");
+    return requestForOnlyKernel(file, job.task);
+}
+
+std::vector<uint64_t> fingerprints(const ir::Memory& memory) {
+    std::vector<uint64_t> hashes;
+    for (const ir::Allocation& allocation : memory)
+        hashes.push_back(ankerl::unordered_dense::hash<std::string_view>()(
+            {reinterpret_cast<const char*>(allocation.bytes.data()), allocation.bytes.size()}));
+    return hashes;
+}
+
+void save(std::span<const NamedView> views, const std::filesystem::path& folder, const SourceRange& range) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error)
+        fail(Code::UnwritableFile, range, "cannot make the folder '", folder.string(), "': ", error.message());
+    for (const NamedView& named : views)
+        writeNpy((folder / (named.name + ".npy")).string(), named.view, range);
+}
+
+class Runner {
+public:
+    Runner(const Job& job, CheckedFile& file, const Request& request, const StageListener& onStage, Report& report)
+        : job_(job), file_(file), request_(request), onStage_(onStage), report_(report) {}
+
+    void run() {
+        Device device = chooseDevice(job_.device, request_.anchor);
+        device.includeFolders = file_.searchPaths();
+        device.fastMath = job_.fastMath;
+        ir::Module module = file_.compile({&request_.entry, 1}, device.gpu ? lower::Target::Cuda : lower::Target::Cpu);
+        requireFit(module, 0, request_.launch);
+        const Inference inference = infer(module, 0, request_.launch, request_.context, job_.timeLimitSeconds);
+        module = withChecks(std::move(module));
+        Binding binding = bind(module, 0, inference.launch, request_.context);
+        const std::vector<uint64_t> before = fingerprints(binding.memory);
+        prepare(module, device);
+
+        onStage_({job_.timeLimitSeconds + graceSeconds, true, request_.anchor});
+        ir::LaunchResult result = execute(module, binding, device, {job_.timeLimitSeconds, job_.sanitize});
+        onStage_({preparationSeconds, false, request_.anchor});
+        const bool isFinished = noteResult(result, inference, device);
+
+        std::vector<NamedView> views = viewsOf(module, binding);
+        std::erase_if(views, [](const NamedView& named) { return !named.allocation; });
+        if (isFinished) {
+            describe(views, before, fingerprints(binding.memory));
+            if (job_.sanitize && !device.gpu)
+                add(findUnwritten(views, binding.memory, request_.launch.range));
+            compareExpectations(views);
+            if (!job_.saveFolder.empty())
+                save(views, job_.saveFolder, request_.anchor);
+        }
+    }
+
+private:
+    void add(const Diagnostics& more) {
+        report_.diagnostics.insert(report_.diagnostics.end(), more.begin(), more.end());
+    }
+
+    /// Says whether the run came to its end.
+    bool noteResult(ir::LaunchResult& result, const Inference& inference, const Device& device) {
+        report_.launch = show(inference.launch);
+        report_.isInferred = inference.isInferred;
+        report_.device = device.name();
+        report_.milliseconds = result.milliseconds;
+        for (ir::Printed& printed : result.printed)
+            report_.printed.push_back({printed.range, std::move(printed.text)});
+        qualify(result.findings, inference);
+        add(result.findings);
+        return std::ranges::none_of(result.findings, [](const Diagnostic& finding) {
+            constexpr Code fatal[] = {Code::TimeLimit, Code::DeviceError, Code::Unsupported, Code::LimitExceeded};
+            return finding.severity == Severity::Error && std::ranges::find(fatal, finding.code) != std::end(fatal);
+        });
+    }
+
+    void describe(std::span<const NamedView> views, std::span<const uint64_t> before, std::span<const uint64_t> after) {
+        for (const NamedView& named : views) {
+            const View& view = named.view;
+            const size_t allocation = *named.allocation;
+            report_.values.push_back({named.name,
+                                      concat(dtypeName(view.scalar), view.shape.empty() ? "" : showShape(view.shape)),
+                                      printBriefly(view), printArray(view), printStatistics(view),
+                                      file_.declarationOf(*request_.entry.function, named.argument),
+                                      named.argument == resultName || allocation >= before.size() ||
+                                          before[allocation] != after[allocation]});
+        }
+    }
+
+    void compareExpectations(std::span<const NamedView> views) {
+        for (const SourceRange& line : request_.expectations) {
+            const Diagnostics misses = checkExpectation(line, views, request_.context);
+            report_.expectationsMet += misses.empty();
+            add(misses);
+        }
+    }
+
+    const Job& job_;
+    CheckedFile& file_;
+    const Request& request_;
+    const StageListener& onStage_;
+    Report& report_;
+};
+
+} // namespace
+
+Request requestFromText(const CheckedFile& file, const std::string& text) {
+    const auto source = std::make_shared<SourceFile>("<launch>", text);
+    LaunchSyntax launch = parseLaunch({source, 0, static_cast<uint32_t>(text.size())});
+    const lower::EntryRequest entry = file.resolve(launch);
+    const SourceRange anchor = syntax::locate(entry.function->span);
+    // Findings about the launch as a whole belong in the file, where an editor can show them.
+    launch.range = anchor;
+    return {.launch = std::move(launch), .entry = entry, .anchor = anchor};
+}
+
+void requireFit(const ir::Module& module, uint32_t entry, const LaunchSyntax& launch) {
+    std::vector<std::string> names;
+    for (const Argument& argument : argumentsOf(module, entry))
+        if (argument.name != resultName)
+            names.push_back(argument.name);
+    requireKnownLabels(launch.arguments, names, launch.function, "argument");
+    const ir::Entry& launched = module.entries[entry];
+    if (launched.kind == ir::EntryKind::Compute && launch.block && launch.block != launched.blockSize)
+        failLaunch(launch.blockRange, "[numthreads] makes the block of '", launch.function, "' ",
+                   show(launched.blockSize), ", so give the grid alone");
+}
+
+Report runJob(const Job& job, const StageListener& onStage) {
+    Report report;
+    try {
+        CheckedFile file(job);
+        report.diagnostics = file.warnings();
+        const Request request = requestOf(file, job);
+        report.anchor = request.anchor;
+        onStage({preparationSeconds + job.timeLimitSeconds, false, request.anchor});
+        Runner(job, file, request, onStage, report).run();
+        report.diagnostics.insert(report.diagnostics.end(), file.warnings().begin(), file.warnings().end());
+    } catch (const Failure& failure) {
+        report.diagnostics.insert(report.diagnostics.end(), failure.diagnostics.begin(), failure.diagnostics.end());
+    } catch (const std::bad_alloc&) {
+        report.diagnostics.emplace_back(Code::LimitExceeded, report.anchor, "there is not enough memory for this run");
+    }
+    for (Diagnostic& diagnostic : report.diagnostics)
+        if (!diagnostic.range.file)
+            diagnostic.range = report.anchor;
+    sortDiagnostics(report.diagnostics);
+    return report;
+}
+
+} // namespace slanglens::run

@@ -1,0 +1,42 @@
+#pragma once
+
+// A job, done in this process.
+
+#include "run/bind.h"
+#include "run/program.h"
+
+#include <functional>
+
+namespace slanglens::run {
+
+/// A step that must end within `seconds`, after which whoever watches may kill the process.
+struct Stage {
+    double seconds = 0;
+    /// It runs the user's code, so that overrunning it is the code's fault.
+    bool isRunning = false;
+    SourceRange anchor;
+};
+
+using StageListener = std::function<void(const Stage&)>;
+
+/// For checking, compiling, loading and saving, none of which count against a job's time limit.
+constexpr double preparationSeconds = 600;
+
+Report runJob(const Job& job, const StageListener& onStage);
+
+/// The launch that a job asks for.
+struct Request {
+    LaunchSyntax launch;
+    lower::EntryRequest entry;
+    std::vector<SourceRange> expectations;
+    ValueContext context;
+    SourceRange anchor;
+};
+
+/// A launch from the command line.
+Request requestFromText(const CheckedFile& file, const std::string& text);
+
+/// Fails for a name or a block that the entry does not take.
+void requireFit(const ir::Module& module, uint32_t entry, const LaunchSyntax& launch);
+
+} // namespace slanglens::run

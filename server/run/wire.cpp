@@ -1,0 +1,116 @@
+#include "run/wire.h"
+
+#include <algorithm>
+
+namespace slanglens::run {
+namespace {
+
+/// Writes or reads, so that each type's fields are listed once.
+class Wire {
+public:
+    Wire() = default;
+    explicit Wire(std::string_view input) : input_(input), isReading_(true) {}
+
+    template <class... Fields>
+    void operator()(Fields&... fields) {
+        (move(fields), ...);
+    }
+
+    std::string output;
+
+private:
+    void bytes(void* data, size_t size) {
+        if (!isReading_) {
+            output.append(static_cast<const char*>(data), size);
+            return;
+        }
+        input_.remove_prefix(input_.copy(static_cast<char*>(data), size));
+    }
+
+    template <class Plain>
+        requires std::is_trivially_copyable_v<Plain>
+    void move(Plain& value) {
+        bytes(&value, sizeof value);
+    }
+
+    size_t count(size_t size) {
+        move(size);
+        return size;
+    }
+
+    void move(std::string& text) {
+        text.resize(count(text.size()));
+        bytes(text.data(), text.size());
+    }
+
+    template <class Element>
+    void move(std::vector<Element>& elements) {
+        if constexpr (std::is_same_v<Element, Diagnostic>)
+            elements.resize(count(elements.size()), Diagnostic({}, {}, {}));
+        else
+            elements.resize(count(elements.size()));
+        for (Element& element : elements)
+            move(element);
+    }
+
+    /// A file's text goes along the first time that it is named.
+    void move(SourcePointer& file) {
+        const size_t index = count(static_cast<size_t>(std::ranges::find(files_, file) - files_.begin()));
+        if (index < files_.size()) {
+            file = files_[index];
+            return;
+        }
+        std::string path = isReading_ ? "" : file->path();
+        std::string text = isReading_ ? "" : file->text();
+        (*this)(path, text);
+        if (isReading_)
+            file = std::make_shared<SourceFile>(std::move(path), std::move(text));
+        files_.push_back(file);
+    }
+
+    void move(SourceRange& x) { (*this)(x.file, x.begin, x.end); }
+    void move(Note& x) { (*this)(x.range, x.message); }
+    void move(TextEdit& x) { (*this)(x.range, x.replacement); }
+    void move(Fix& x) { (*this)(x.title, x.edits); }
+    void move(Diagnostic& x) { (*this)(x.code, x.severity, x.range, x.message, x.notes, x.fixes); }
+    void move(syntax::MacroDefinition& x) { (*this)(x.name, x.value); }
+    void move(PrintReport& x) { (*this)(x.range, x.text); }
+    void move(ValueReport& x) { (*this)(x.name, x.type, x.brief, x.text, x.statistics, x.declaration, x.isChanged); }
+    void move(Stage& x) { (*this)(x.seconds, x.isRunning, x.anchor); }
+    void move(Reply& x) { (*this)(x.report, x.isLast); }
+    void move(Job& x) {
+        (*this)(x.task, x.path, x.unsaved, x.macros, x.searchPaths, x.commentLine, x.launch, x.backwardLaunch, x.device,
+                x.timeLimitSeconds, x.sanitize, x.fastMath, x.saveFolder);
+    }
+    void move(Report& x) {
+        (*this)(x.diagnostics, x.launch, x.isInferred, x.anchor, x.device, x.milliseconds, x.printed, x.values,
+                x.expectationsMet, x.isCancelled);
+    }
+
+    void move(Message& message) {
+        const size_t kind = count(message.index());
+        if (isReading_)
+            message = kind == 0 ? Message(Job()) : kind == 1 ? Message(Stage()) : Message(Reply());
+        std::visit([this](auto& content) { move(content); }, message);
+    }
+
+    std::string_view input_;
+    bool isReading_ = false;
+    std::vector<SourcePointer> files_ = {nullptr};
+};
+
+} // namespace
+
+std::string encode(Message message) {
+    Wire wire;
+    wire(message);
+    return std::move(wire.output);
+}
+
+Message decode(std::string_view bytes) {
+    Message message;
+    Wire{bytes}(message);
+    return message;
+}
+
+} // namespace slanglens::run
