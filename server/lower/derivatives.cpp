@@ -72,7 +72,7 @@ FunctionId ModuleLowering::adapt(FunctionId function, ir::Function wanted) {
         std::ranges::equal(wanted.parameters, module[function].parameters, passesAlike))
         return function;
     wanted.origin = module[function].origin;
-    const FunctionId id = addFunction(std::move(wanted));
+    const FunctionId id = module.addFunction(std::move(wanted));
     Emitter out(module, id);
     forwardTo(out, function);
     return id;
@@ -85,7 +85,7 @@ FunctionId ModuleLowering::withoutDerivative(FunctionId function) {
     ir::Function wrapper{callee.name, originOf({}), callee.parameters, callee.result};
     for (ir::Parameter& parameter : wrapper.parameters)
         parameter.isDifferentiable = false;
-    const FunctionId id = addFunction(std::move(wrapper));
+    const FunctionId id = module.addFunction(std::move(wrapper));
     Emitter out(module, id);
     forwardTo(out, function);
     return detached_[function.index] = id;
@@ -103,7 +103,7 @@ FunctionId ModuleLowering::declareDerivative(const Callee& callee) {
     function.derivativeOf = primal;
     function.mode = callee.derivatives.back() == sema::Derivative::Forward ? ir::Mode::Forward : ir::Mode::Backward;
     function.name = concat(module[primal].name, function.mode == ir::Mode::Forward ? "_fwd_diff" : "_bwd_diff");
-    const FunctionId id = addFunction(std::move(function));
+    const FunctionId id = module.addFunction(std::move(function));
     instances_[id.index] = {&callee, {}, site, depth_};
     return id;
 }

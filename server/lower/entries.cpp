@@ -200,7 +200,7 @@ uint32_t ModuleLowering::addEntry(ir::EntryKind kind, const Callee& shape, const
     ir::Function function{.name = entry.name, .origin = originOf(callee.decl->span), .result = voidType};
     EntryWrapper wrapper(*this, entry);
     wrapper.declare(shape, function);
-    entry.function = addFunction(std::move(function));
+    entry.function = module.addFunction(std::move(function));
     wrapper.define(instanceOf(callee));
     const auto index = static_cast<uint32_t>(module.entries.size());
     module.entries.push_back(std::move(entry));

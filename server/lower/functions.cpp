@@ -173,11 +173,6 @@ const Callee& ModuleLowering::implementationOf(const Callee& callee) {
     return *callee.implementation;
 }
 
-FunctionId ModuleLowering::addFunction(ir::Function function) {
-    module.functions.push_back(std::move(function));
-    return {static_cast<uint32_t>(module.functions.size() - 1)};
-}
-
 /// A function that throws has two more parameters, for whether it did and for the error.
 ir::Function ModuleLowering::signatureOf(const Callee& callee, std::span<const Refinement> refinements) {
     const auto carriesDerivative = [&](SemaType type, bool isNoDiff) {
@@ -228,7 +223,7 @@ FunctionId ModuleLowering::declareInstance(const Callee& callee, std::span<const
     function.prefersRecompute = callee.decl->attribute(NAME("PreferRecompute")) != nullptr;
     function.prefersCheckpoint = callee.decl->attribute(NAME("PreferCheckpoint")) != nullptr;
     function.isNoInline = callee.decl->attribute(NAME("noinline")) != nullptr;
-    const FunctionId id = addFunction(std::move(function));
+    const FunctionId id = module.addFunction(std::move(function));
     instances_[id.index] = {&callee, {refinements.begin(), refinements.end()}, site, depth_ + 1};
     pending_.push_back(id);
     return id;

@@ -65,9 +65,9 @@ ir::GlobalId ModuleLowering::addGlobal(const sema::Decl& variable, TypeId type, 
 
 /// A function that gives the variable's first value. There is none if `folded` is given and receives that value.
 FunctionId ModuleLowering::initializerFunction(DeclRef variable, TypeId type, std::vector<std::byte>* folded) {
-    const FunctionId id = addFunction({.name = concat(displayName(*variable.decl), ".init"),
-                                       .origin = originOf(variable.decl->span),
-                                       .result = type});
+    const FunctionId id = module.addFunction({.name = concat(displayName(*variable.decl), ".init"),
+                                              .origin = originOf(variable.decl->span),
+                                              .result = type});
     BodyLowering body(*this, id, variable);
     const ValueId value = body.lowerInitializer(*sema::initializerOf(program, variable.decl));
     if (!folded)
@@ -161,7 +161,7 @@ void ModuleLowering::initializeStatics(FunctionId entry) {
         return;
 
     const FunctionId id =
-        addFunction({.name = "initializeStatics", .origin = module[entry].origin, .result = voidType});
+        module.addFunction({.name = "initializeStatics", .origin = module[entry].origin, .result = voidType});
     Emitter out(module, id);
     for (const uint32_t global : ordered.found) {
         out.origin = module.globals[global].origin;

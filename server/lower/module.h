@@ -109,7 +109,6 @@ private:
     bool attempt(const std::function<void()>& work);
     static std::string keyOf(DeclRef reference);
 
-    FunctionId addFunction(ir::Function function);
     ir::Function signatureOf(const Callee& callee, std::span<const Refinement> refinements = {});
     FunctionId declareInstance(const Callee& callee, std::span<const Refinement> refinements);
     void lowerPendingBodies();

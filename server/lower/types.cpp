@@ -393,6 +393,8 @@ void TypeTable::linkDifferential(const Record& record, SemaType differential) {
                     "' are kept in a buffer, so they cannot also be differentiated");
     const TypeId id = lower(differential);
     module_[record.id].differential = id;
+    const SemaType pair = sema::pairOf(program_, record.type);
+    module_[record.id].isDifferentiablePointer = pair && sema::isLibraryType(pair, NAME("DifferentialPtrPair"));
     // A tag, like an Optional's flag, is copied to the differential.
     if (isUnion(record.type) || sema::isLibraryType(record.type, NAME("Optional"))) {
         int32_t position = 0;
