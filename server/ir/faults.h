@@ -4,6 +4,7 @@
 
 namespace slanglens::ir {
 
+/// Whether both start on one line of one file.
 bool shareLine(const SourceRange& a, const SourceRange& b);
 
 /// A Fault's immediate holds its kind in the low byte. Above that is the name of what was indexed, if it has one.
