@@ -1,4 +1,6 @@
 #include "base/text.h"
+#include "ir/analysis.h"
+#include "ir/evaluate.h"
 #include "ir/faults.h"
 #include "ir/passes.h"
 #include "ir/rewriter.h"
@@ -25,7 +27,6 @@ struct Condition {
 };
 
 bool isIndexing(Op op) { return op == Op::ElementAddress || op == Op::TensorAddress || op == Op::BufferAddress; }
-bool extendsAddress(Op op) { return op == Op::MemberAddress || op == Op::ElementAddress; }
 
 /// Copies a function, checking each address where it is used, so that a finding is on the line of the access.
 class Checker : public Rewriter {
@@ -44,8 +45,8 @@ private:
 
     ValueId checkedOperand(ValueId operand, const Instruction& user, bool isFirst) {
         const Op op = source[operand].op;
-        const bool onlyComputes = extendsAddress(user.op) || opGroup(user.op) == OpGroup::Comparison;
-        if (onlyComputes || !(isIndexing(op) || extendsAddress(op)))
+        const bool onlyComputes = narrowsAddress(user.op) || opGroup(user.op) == OpGroup::Comparison;
+        if (onlyComputes || !(isIndexing(op) || narrowsAddress(op)))
             return mapped(operand);
         const bool accesses = user.op == Op::Load || user.op == Op::Store || user.op == Op::UseOnce ||
                               opGroup(user.op) == OpGroup::Atomic;
@@ -92,7 +93,7 @@ private:
 
     void requireValid(ValueId pointer, bool isAccess) {
         const Instruction& address = source[pointer];
-        if (extendsAddress(address.op))
+        if (narrowsAddress(address.op))
             requireValid(address.operands[0], isAccess);
         if (address.op == Op::ElementAddress)
             requireInArray(address);
@@ -122,8 +123,10 @@ private:
 
     void requireInArray(const Instruction& address) {
         const uint32_t count = module[module[source[address.operands[0]].type].element].count;
-        const Instruction& constant = source[address.operands[1]];
-        if (constant.op == Op::Constant && constant.immediate < std::min<uint64_t>(count, INT8_MAX))
+        const Instruction& base = source[baseAddress(source, address.operands[0])];
+        const bool isTape = base.op == Op::Variable && base.immediate == unzeroedVariable;
+        const std::optional<int64_t> constant = integerValue(module, source[address.operands[1]]);
+        if (isTape || (constant && *constant >= 0 && *constant < count))
             return;
         const ValueId index = operand(address, 1);
         const ValueId limit = number(count);
@@ -178,8 +181,7 @@ private:
         case Op::Load:
         case Op::Detach: return nameOf(instruction.operands[0]);
         case Op::Extract: return nameOfMember(instruction, source[instruction.operands[0]].type);
-        case Op::MemberAddress:
-            return nameOfMember(instruction, module[source[instruction.operands[0]].type].element);
+        case Op::MemberAddress: return nameOfMember(instruction, module[source[instruction.operands[0]].type].element);
         case Op::ElementAddress:
         case Op::BufferAddress: {
             const std::string whole = nameOf(instruction.operands[0]);
