@@ -208,8 +208,6 @@ private:
 /// Empty if there is none.
 std::string problemWith(uint32_t device) {
     const DriverStatus& status = driverStatus();
-    if (isDeviceLost)
-        return "the GPU cannot be used after the failure of an earlier kernel";
     if (status.problem.empty() && device >= status.gpus.size())
         return concat("there is no GPU ", device, "; this machine has ", counted(status.gpus.size(), "GPU"),
                       ", numbered from 0");
@@ -218,20 +216,28 @@ std::string problemWith(uint32_t device) {
 
 } // namespace
 
-ir::LaunchResult execute(const ir::Module& module, const ir::Launch& launch, ir::Memory& memory,
-                         const ir::LaunchOptions& options, const DeviceOptions& device) {
+Executable build(const ir::Module& module, const DeviceOptions& device) {
+    Executable executable{device.device, emit(module, Printing::Recorded)};
+    if (std::string problem = problemWith(device.device); !problem.empty())
+        executable.compiled.diagnostics.emplace_back(Code::DeviceError, rangeOfEntry(module, 0), std::move(problem));
+    else
+        executable.compiled =
+            compile(module, executable.source, optionsFor(driverStatus().gpus[device.device], device));
+    return executable;
+}
+
+ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                         ir::Memory& memory, const ir::LaunchOptions& options) {
     const auto failure = [&](Code code, std::string message) {
         return ir::LaunchResult{.findings = {{code, rangeOfEntry(module, launch.entry), std::move(message)}}};
     };
-    if (std::string problem = problemWith(device.device); !problem.empty())
-        return failure(Code::DeviceError, std::move(problem));
-    const Source source = emit(module, Printing::Recorded);
-    Compiled compiled = compile(module, source, optionsFor(driverStatus().gpus[device.device], device));
-    if (!compiled.diagnostics.empty())
-        return {.findings = std::move(compiled.diagnostics)};
+    if (!executable.compiled.diagnostics.empty())
+        return {.findings = executable.compiled.diagnostics};
+    if (isDeviceLost)
+        return failure(Code::DeviceError, "the GPU cannot be used after the failure of an earlier kernel");
     try {
-        Run run(module, source, memory);
-        run.load(device.device, compiled.image);
+        Run run(module, executable.source, memory);
+        run.load(executable.device, executable.compiled.image);
         run.start(launch);
         if (!run.finishesBy(options.deadline))
             return failure(Code::TimeLimit, "the kernel was still running on the GPU at the time limit");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/compile.h"
 #include "ir/launch.h"
 
 namespace slanglens::cuda {
@@ -11,10 +12,20 @@ struct DeviceOptions {
     bool fastMath = false;
 };
 
-/// Compiles the module and runs a launch of an entry that is not a host function. A failure of NVRTC, the driver or the
-/// GPU is a finding, and leaves `memory` as it was. Calls must not overlap.
-ir::LaunchResult execute(const ir::Module& module, const ir::Launch& launch, ir::Memory& memory,
-                         const ir::LaunchOptions& options, const DeviceOptions& device);
+/// A module's code for one GPU.
+struct Executable {
+    uint32_t device = 0;
+    Source source;
+    /// Its diagnostics also say if there is no such GPU.
+    Compiled compiled;
+};
+
+Executable build(const ir::Module& module, const DeviceOptions& device);
+
+/// Runs a launch of an entry that is not a host function. A failure of the build, the driver or the kernel is a
+/// finding, and leaves `memory` as it was. Calls must not overlap.
+ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                         ir::Memory& memory, const ir::LaunchOptions& options);
 
 /// A kernel has crashed, or is still running past its deadline. CUDA recovers from neither, so this process should
 /// report its result and leave by `_Exit`.

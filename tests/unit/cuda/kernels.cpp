@@ -76,7 +76,7 @@ void TestKernel::compareBackEnds() {
     ir::Memory onGpu = onCpu;
     for (const Diagnostic& finding : cpu::execute(module, launch, onCpu, {.sanitize = false}).findings)
         FAIL(finding.message);
-    for (const Diagnostic& finding : execute(module, launch, onGpu, {}, {}).findings)
+    for (const Diagnostic& finding : execute(module, build(module, {}), launch, onGpu, {}).findings)
         FAIL(finding.message);
 
     for (size_t column = 0; column < columns_.size(); ++column) {
