@@ -25,4 +25,13 @@ SourceRange locate(Span span);
 /// The tokens as the user would write them, after preprocessing.
 std::string spell(Span span);
 
+enum class WarningLevel : uint8_t { Default, Disabled, Error };
+
+/// What `#pragma warning` makes of slangc's warning `number` at the span's start.
+WarningLevel warningLevel(Span span, uint32_t number);
+
+/// The text of the comment that ends on the line above the span, or else of the one that follows on its last line,
+/// without the comment's marks. Give it a declaration's span.
+std::string documentation(Span span);
+
 } // namespace slanglens::syntax

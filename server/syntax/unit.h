@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,20 @@ struct Change {
     std::vector<const Body*> bodies;
 };
 
+struct Include {
+    /// The path in the directive, with its quotes.
+    SourceRange range;
+    SourcePointer file;
+};
+
+struct MacroInfo {
+    Name name;
+    /// Its name in the #define; empty for a macro of the command line or of the compiler.
+    SourceRange range;
+    /// As "#define SQUARE(x) ((x) * (x))".
+    std::string definition;
+};
+
 /// A file, with the files it `#include`s, preprocessed and parsed.
 class Unit {
 public:
@@ -50,6 +65,14 @@ public:
     Span tokenAt(uint32_t offset) const;
     /// The outermost function body around `offset` of the main file, or null.
     const Body* bodyAt(uint32_t offset) const;
+
+    /// Every active #include that was found, those in included files too.
+    std::vector<Include> includes() const;
+    /// The whole lines of the main file that conditions leave out.
+    std::vector<SourceRange> inactiveRanges() const;
+    /// The macros that are defined at `offset` of the main file.
+    std::vector<MacroInfo> macrosAt(uint32_t offset) const;
+    std::optional<MacroInfo> findMacro(Name name, uint32_t offset) const;
 
 private:
     struct State;
