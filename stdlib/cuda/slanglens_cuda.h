@@ -54,7 +54,9 @@ struct TensorView {
     }
 
     SLANGLENS_HOST_DEVICE unsigned size(unsigned dimension) const { return dimension < rank ? sizes[dimension] : 0; }
-    SLANGLENS_HOST_DEVICE long long stride(unsigned dimension) const { return dimension < rank ? strides[dimension] : 0; }
+    SLANGLENS_HOST_DEVICE long long stride(unsigned dimension) const {
+        return dimension < rank ? strides[dimension] : 0;
+    }
 
     template <class... Indices>
     SLANGLENS_HOST_DEVICE T& operator()(Indices... indices) const {
