@@ -55,6 +55,10 @@ std::span<Decl* const> fieldsOf(Program& program, Decl* structDecl);
 Decl* accessorOf(Program& program, Decl* storage, Name which);
 /// The library's first declaration with this name, or null.
 Decl* libraryDecl(Program& program, Name name);
+/// All of them.
+std::span<Decl* const> libraryDecls(Program& program, Name name);
+/// The attributes that Slang defines.
+std::span<const std::string_view> attributeNames();
 /// An argument of one of the declaration's attributes, as a compile-time integer; null if it is not one.
 const Type* attributeInteger(Program& program, Decl* decl, const syntax::Attribute& attribute, size_t argument);
 /// [CUDAKernel], in either spelling.

@@ -31,7 +31,7 @@ enum class TypeKind : uint8_t {
     /// left after substitution only when that type is an interface: it then holds the conformer's associated type.
     Associated,
     Pack,      ///< arguments: the elements
-    Expand,    ///< arguments: a pattern, which holds Each; substitution turns it into a Pack
+    Expand,    ///< arguments: a pattern, then an Each if the pattern holds none. Substitution makes it a Pack.
     Each,      ///< arguments: a pack parameter
     Integer,   ///< value
     Operation, ///< op on arguments, one of which is generic. With no op, three are `?:` and one is a cast to `scalar`.

@@ -1,0 +1,79 @@
+// Checks bodies and initializers on demand, and keeps the results.
+
+#include "sema/checker.h"
+
+namespace slanglens::sema {
+namespace {
+
+void finish(Program& program, CheckedBody& checked) {
+    checked.body.hasErrors = checked.sink.failures != 0;
+    checked.body.revision = ++program.revisions;
+    checked.body.references = std::move(checked.sink.references);
+    checked.body.calls = std::move(checked.sink.calls);
+}
+
+} // namespace
+
+void reportDepthLimit(Program& program, Sink& sink, Span span) {
+    if (program.depth == 0 && std::exchange(program.hitDepthLimit, false))
+        sink.add(Code::LimitExceeded, span, "a generic type or constant here nests too deeply; does it contain a larger form of itself?");
+}
+
+const Body* bodyOf(Program& program, Decl* function) {
+    if (function->state->body)
+        return &function->state->body->body;
+    if (!function->syntax || !function->syntax->body)
+        return nullptr;
+    auto checked = std::make_unique<CheckedBody>();
+    checked->body.root = Checker(program, function, *checked).checkBlock(syntax::statementsOf(*function->syntax->body));
+    checked->sink.failures += syntax::isBroken(*function->syntax->body);
+    reportDepthLimit(program, checked->sink, function->span);
+    finish(program, *checked);
+    program.checkedBodies += !function->module->isLibrary;
+    function->state->body = std::move(checked);
+    return &function->state->body->body;
+}
+
+CheckedBody& synthesizeBody(Program& program, Decl* function, const std::function<Expr*(Checker&)>& build) {
+    CheckedBody& checked = *(function->state->body = std::make_unique<CheckedBody>());
+    Checker checker(program, function, checked);
+    Expr* value = build(checker);
+    const bool isIgnored = function->type->is(TypeKind::Void);
+    Stmt* only = isIgnored ? checker.makeStmt(StmtKind::Expression, function->span, value) : checker.makeReturn(value, function->span);
+    checked.body.root = checker.makeBlock(function->span, {only});
+    finish(program, checked);
+    return checked;
+}
+
+ExprList Checker::parameterValues() {
+    ExprList values;
+    for (Decl* parameter : scope_->parameters)
+        values.push_back(makeVariable({parameter}, scope_->span));
+    return values;
+}
+
+void forgetBody(Program& program, const syntax::Body& body) {
+    if (Decl* owner = ownerOf(program, body))
+        owner->state->body.reset();
+    program.completions.clear();
+}
+
+uint64_t checkedBodyCount(const Program& program) { return program.checkedBodies; }
+
+const Expr* initializerOf(Program& program, Decl* variable) {
+    DeclState& state = *resolve(program, variable)->state;
+    if (state.valueStage == Stage::Working && !state.initializer && variable->generics.empty())
+        sinkFor(variable).add(Code::RecursiveDefinition, variable->span, concat("the value of '", variable->name, "' depends on itself"));
+    if (state.valueStage != Stage::Pending || !variable->syntax)
+        return state.initializer;
+    state.valueStage = Stage::Working;
+    Checker checker(program, variable);
+    if (variable->syntax->value)
+        state.initializer = checker.convert(checker.checkExpr(*variable->syntax->value), variable->type);
+    else if (variable->storage == Storage::Static)
+        state.initializer = checker.implicitValue(variable->type, variable->span);
+    state.valueStage = Stage::Done;
+    return state.initializer;
+}
+
+} // namespace slanglens::sema

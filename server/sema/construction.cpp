@@ -1,0 +1,290 @@
+// `T(arguments)`, initializer lists and default values.
+
+#include "sema/checker.h"
+#include "sema/conformance.h"
+#include "sema/numeric.h"
+
+#include <algorithm>
+
+namespace slanglens::sema {
+namespace {
+
+bool hasOwnConstructors(Program& program, const Type* type) { return !membersNamed(program, type->decl, NAME("__init")).empty(); }
+
+/// Whether a list may fill it member by member, as in C.
+bool isPlainStruct(Program& program, const Type* type) {
+    const auto takesArguments = [](const Decl* constructor) { return !constructor->parameters.empty(); };
+    if (std::ranges::any_of(membersNamed(program, type->decl, NAME("__init")), takesArguments))
+        return false;
+    const auto fields = fieldsOf(program, type->decl);
+    return std::ranges::all_of(fields, [&](Decl* field) { return !field->syntax || visibilityOf(field) == visibilityOf(type->decl); });
+}
+
+bool hasFieldInitializers(Program& program, const Type* type) {
+    const DepthGuard guard(program);
+    if (type->is(TypeKind::Array))
+        return hasFieldInitializers(program, type->element());
+    return isStruct(type) && !guard.isExceeded() && std::ranges::any_of(fieldsOf(program, type->decl), [&](Decl* field) {
+               return field->syntax ? field->syntax->value != nullptr : field->name == NAME("$base") && hasFieldInitializers(program, fieldType(program, type, field));
+           });
+}
+
+bool isSingle(const Type* type) {
+    return !isShaped(type) && !isStruct(type) && !type->is(TypeKind::Array) && !type->is(TypeKind::Tuple);
+}
+
+bool isLibraryStruct(const Type* type) { return isStruct(type) && type->decl->module->isLibrary; }
+
+} // namespace
+
+Operand Checker::constructorsOf(const Type* type, Span span) {
+    std::vector<Candidate> candidates = memberCandidates(type, nullptr, NAME("__init"));
+    // A concrete type meets its interfaces' constructors with its own.
+    if (!isAbstract(type))
+        std::erase_if(candidates, [](const Candidate& candidate) { return candidate.reference.decl->isRequirement(); });
+    return {.kind = Operand::Kind::Functions, .type = type, .candidates = std::move(candidates), .span = span};
+}
+
+Expr* Checker::implicitValue(const Type* type, Span span) {
+    if (!isStruct(type))
+        return nullptr;
+    const Operand constructors = constructorsOf(type, span);
+    const bool isInside = scope_->kind == DeclKind::Constructor && scope_->parameters.empty() && scope_->thisType == type;
+    if (!constructors.candidates.empty() && !isInside)
+        if (const Fit fit = chooseOverload(constructors, {}); fit.progress == Fit::Progress::Applicable)
+            return finishCall(fit, constructors, span);
+    return hasFieldInitializers(program_, type) ? make(ExprKind::Default, type, span) : nullptr;
+}
+
+Expr* Checker::defaultValue(const Type* type, Span span) {
+    const DepthGuard guard(program_);
+    if (guard.isExceeded() || program_.hitDepthLimit)
+        return failed(span);
+    Exprs nothing;
+    if (Expr* made = implicitValue(type, span); made && made->kind == ExprKind::Call)
+        return made;
+    if (isStruct(type) && !isLibraryStruct(type))
+        return readStruct(type, nothing, span);
+    return make(isShaped(type) || type->is(TypeKind::Scalar) ? ExprKind::Zero : ExprKind::Default, type, span);
+}
+
+Expr* Checker::readValue(const Type* type, Exprs& items, Span span) {
+    if (items.empty())
+        return defaultValue(type, span);
+    Expr* item = items[0];
+    const bool isWhole = item->type->is(TypeKind::InitializerList) || item->type->hasError || isSingle(type) ||
+                         (isStruct(type) && (isLibraryStruct(type) || !isPlainStruct(program_, type))) ||
+                         (!(isShaped(type) && item->type->is(TypeKind::Scalar)) && classify(item, type));
+    if (!isWhole)
+        return readAggregate(type, items, span);
+    items = items.subspan(1);
+    return convert(item, type);
+}
+
+Expr* Checker::readStruct(const Type* type, Exprs& items, Span span) {
+    ExprList members;
+    for (Decl* field : fieldsOf(program_, type->decl)) {
+        const Type* member = fieldType(program_, type, field);
+        const bool hasInitializer = field->syntax && field->syntax->value;
+        const bool isFixed = hasInitializer && (field->has(Modifier::Const) || (field->syntax && visibilityOf(field) < visibilityOf(type->decl) && !isVisibleFrom(program_, field, scope_)));
+        if (hasInitializer && (items.empty() || isFixed)) {
+            members.push_back(make(ExprKind::Initializer, member, span));
+            members.back()->target = {field, type->arguments};
+        } else {
+            members.push_back(readValue(member, items, span));
+        }
+    }
+    return make(ExprKind::Aggregate, type, span, members);
+}
+
+Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
+    const DepthGuard guard(program_);
+    if (guard.isExceeded())
+        return failed(span);
+    if (isStruct(type))
+        return readStruct(type, items, span);
+    ExprList members;
+    if (type->is(TypeKind::Tuple)) {
+        for (const Type* element : elementsOf(program_, type))
+            members.push_back(readValue(element, items, span));
+        return make(ExprKind::Aggregate, type, span, members);
+    }
+    const Type* element = type->is(TypeKind::Matrix) ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]}) : type->element();
+    const bool isUnsized = type->arguments.size() == 1;
+    const auto count = isUnsized ? std::optional(INT64_MAX) : knownInteger(type->arguments[1]);
+    if (!count)
+        return items.empty() ? defaultValue(type, span) : error(Code::TypeMismatch, span, "a list cannot fill ", quoted(type), ", whose size is not known here");
+    while (!items.empty() && static_cast<int64_t>(members.size()) < *count) {
+        const size_t before = items.size();
+        members.push_back(readValue(element, items, span));
+        if (items.size() == before)
+            break;
+    }
+    if (isUnsized)
+        return make(ExprKind::Aggregate, makeType(program_, TypeKind::Array, {element, integerType(program_, static_cast<int64_t>(members.size()))}), span, members);
+    constexpr int64_t longestList = 1 << 20;
+    if (*count > longestList)
+        return error(Code::LimitExceeded, span, "an initializer list can fill at most ", longestList, " elements");
+    if (static_cast<int64_t>(members.size()) < *count)
+        members.resize(*count, defaultValue(element, span));
+    return make(ExprKind::Aggregate, type, span, members);
+}
+
+Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
+    const Type* element = type->element();
+    const auto wanted = componentCount(type);
+    const bool isMatrix = type->is(TypeKind::Matrix);
+    ExprList parts;
+    int64_t given = 0;
+    for (Expr* argument : arguments) {
+        argument = enumAsTag(argument);
+        const Type* part = withElement(program_, argument->type, element);
+        if (argument->type->is(TypeKind::InitializerList) && isMatrix)
+            part = makeType(program_, TypeKind::Vector, {element, type->arguments[2]});
+        if (!componentCount(part) || !classify(argument, part, true) || (part->is(TypeKind::Matrix) && !isMatrix))
+            return nullptr;
+        parts.push_back(convert(argument, part, true));
+        given += *componentCount(part);
+    }
+    if (isMatrix && wanted && given != *wanted && knownInteger(type->arguments[1]) == static_cast<int64_t>(parts.size())) {
+        // One argument for each row, where a scalar fills its row.
+        const Type* row = makeType(program_, TypeKind::Vector, {element, type->arguments[2]});
+        if (std::ranges::all_of(parts, [&](Expr* part) { return static_cast<bool>(classify(part, row)); })) {
+            for (Expr*& part : parts)
+                part = convert(part, row);
+            given = *wanted;
+        }
+    }
+    // Before Slang 2026, the scalar of float4(float2, float) fills two elements.
+    if (!isMatrix && wanted == 4 && given == 3 && parts.size() == 2 && scope_->module->languageVersion < 2026) {
+        Expr*& single = parts[isShaped(parts[0]->type) && componentCount(parts[0]->type) == 2];
+        single = convert(single, vectorType(program_, element, 2));
+        given = 4;
+        sink_->add(Code::Deprecated, span, concat(quoted(type), " is given 3 elements, so the scalar is used twice")).slangNumber = 31200;
+    }
+    return given == wanted ? make(ExprKind::Compose, type, span, parts) : nullptr;
+}
+
+Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
+    const Operand constructors = constructorsOf(type, span);
+    const bool isPlain = isPlainStruct(program_, type);
+    if (!constructors.candidates.empty()) {
+        const Fit fit = chooseOverload(constructors, arguments);
+        const bool isRecursive = fit.target.decl == scope_ && !hasOwnConstructors(program_, type);
+        if ((fit.progress == Fit::Progress::Applicable && !isRecursive) || (hasOwnConstructors(program_, type) && !isPlain))
+            return makeCall(constructors, arguments, span);
+    }
+    if (type->decl->attribute(NAME("__builtin_type")) && !arguments.empty())
+        return error(Code::WrongArguments, span, quoted(type), " cannot be made from ", quoted(arguments[0]->type));
+    Exprs items = arguments;
+    Expr* made = nullptr;
+    const auto fields = fieldsOf(program_, type->decl);
+    // With one argument for each field, a scalar fills a whole vector.
+    const bool isMemberwise = arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
+        return field->index < arguments.size() ? static_cast<bool>(classify(arguments[field->index], fieldType(program_, type, field))) && !field->has(Modifier::Const)
+                                               : field->syntax && field->syntax->value;
+    });
+    ExprList converted;
+    if (isMemberwise) {
+        for (Expr* argument : arguments)
+            converted.push_back(convert(argument, fieldType(program_, type, fields[converted.size()])));
+        items = converted;
+    }
+    made = readStruct(type, items, span);
+    if (!items.empty())
+        return error(Code::WrongArguments, items[0]->span, "too many values for ", quoted(type), ", which has ", counted(fields.size(), "field"));
+    for (Decl* field : fields)
+        if (!isLibraryStruct(type) && field->syntax && !field->syntax->value && visibilityOf(field) < visibilityOf(type->decl) && !arguments.empty() && !requireVisible(field, span))
+            return failed(span);
+    return made;
+}
+
+Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
+    type = canonical(program_, type);
+    if (type->hasError)
+        return failed(span);
+    if (items.size() == 1 && items[0]->type == type)
+        return items[0];
+    if (isLibraryType(type, NAME("Optional")) && items.size() == 1)
+        return convert(items[0], type);
+    if (isStruct(type))
+        return items.empty() && isLibraryStruct(type) ? defaultValue(type, span) : constructStruct(type, items, span);
+    if (items.empty() && !(type->is(TypeKind::Array) && type->arguments.size() == 1)) {
+        if (isInterface(type) && scope_->module->languageVersion >= 2026)
+            return error(Code::TypeMismatch, span, "an interface has no default value");
+        if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
+            if (const Operand constructors = constructorsOf(type, span); !constructors.candidates.empty())
+                if (const Fit fit = chooseOverload(constructors, {}); fit.progress == Fit::Progress::Applicable)
+                    return finishCall(fit, constructors, span);
+        return defaultValue(type, span);
+    }
+    if (isShaped(type) && items.size() == 1 && classify(items[0], type) && !items[0]->type->is(TypeKind::InitializerList))
+        return convert(items[0], type);
+    if (isShaped(type) && std::ranges::any_of(items, [](const Expr* item) { return isShaped(item->type); }))
+        if (Expr* composed = constructShaped(type, items, span))
+            return composed;
+    if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
+        return construct(type, items, span);
+    Expr* made = isSingle(type) ? readValue(type, items, span) : readAggregate(type, items, span);
+    return items.empty() ? made : error(Code::WrongArguments, items[0]->span, "too many values for ", quoted(type));
+}
+
+Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
+    type = canonical(program_, type);
+    if (type->hasError || std::ranges::any_of(arguments, [](const Expr* argument) { return argument->type->hasError; }))
+        return failed(span);
+    if (type->is(TypeKind::Void) && arguments.size() <= 1) {
+        ExprList steps(arguments.begin(), arguments.end());
+        steps.push_back(make(ExprKind::Zero, type, span));
+        return make(ExprKind::Sequence, type, span, steps);
+    }
+    const Operand constructors = constructorsOf(type, span);
+    const Fit fit = constructors.candidates.empty() ? Fit{} : chooseOverload(constructors, arguments);
+    const bool hasConstructor = fit.progress == Fit::Progress::Applicable;
+    if (arguments.size() == 1) {
+        Expr* only = arguments[0];
+        const Conversion conversion = classify(only, type, true);
+        const bool prefersConstructor = hasConstructor && conversion.kind != Conversion::Kind::Convert && only->type != type;
+        if (conversion && !prefersConstructor) {
+            Expr* converted = convert(only, type, true);
+            // A cast gives a value, even where it changes nothing.
+            return converted == only && !scope_->module->isLibrary && isSingle(type) && only->kind == ExprKind::Integer ? make(ExprKind::Convert, type, span, {only}) : converted;
+        }
+        if (!hasConstructor && only->kind == ExprKind::Integer && only->integer == 0 && (isStruct(type) || type->is(TypeKind::Array) || isAbstract(type)))
+            return defaultValue(type, span);
+    }
+    if (isStruct(type))
+        return constructStruct(type, arguments, span);
+    if (isShaped(type) && arguments.size() > 1)
+        if (Expr* composed = constructShaped(type, arguments, span))
+            return composed;
+    if (hasConstructor)
+        return finishCall(fit, constructors, span);
+    if (type->is(TypeKind::Tuple) && std::ranges::any_of(arguments, [](const Expr* argument) { return isPack(argument->type); }))
+        return make(ExprKind::Aggregate, type, span, arguments);
+    if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple))
+        return fromList(type, arguments, span);
+    if (arguments.empty() && !isShaped(type) && !isInterface(type))
+        return defaultValue(type, span);
+    const std::string given = arguments.empty() ? "nothing" : join(arguments, ", ", [](const Expr* argument) { return quoted(argument->type); });
+    return error(arguments.size() == 1 ? Code::TypeMismatch : Code::WrongArguments, span, quoted(type), " cannot be made from ", given);
+}
+
+const Type* Checker::checkInitializer(const syntax::Decl& variable, const Type* declared, Expr*& value) {
+    if (declared && value && !value->type->is(TypeKind::InitializerList) && declared->is(TypeKind::Array) && declared->arguments.size() == 1 &&
+        value->type->is(TypeKind::Array) && value->type->element() == declared->element())
+        return value->type;
+    if (declared && value) {
+        value = convert(value, declared);
+        return declared->is(TypeKind::Array) && declared->arguments.size() == 1 && value->type->is(TypeKind::Array) ? value->type : declared;
+    }
+    if (declared)
+        return declared;
+    const bool hasType = value && !value->type->is(TypeKind::InitializerList) && !value->type->is(TypeKind::None);
+    if (hasType)
+        return value->type;
+    value = error(Code::InvalidDeclaration, variable.nameSpan, "'", variable.name, "' needs a type, or a value that has one");
+    return program_.error;
+}
+
+} // namespace slanglens::sema

@@ -1,0 +1,257 @@
+// The signatures of derivatives, and which functions have them.
+
+#include "sema/derivatives.h"
+
+#include "sema/checker.h"
+
+#include <algorithm>
+
+namespace slanglens::sema {
+namespace {
+
+/// A way to attach one function to another.
+struct Association {
+    std::string_view attribute;
+    std::string_view reverseAttribute;
+    DeclRef DerivativeInfo::* slot;
+    std::optional<Derivative> derivative;
+};
+
+constexpr Association associations[] = {
+    {"ForwardDerivative", "ForwardDerivativeOf", &DerivativeInfo::forward, Derivative::Forward},
+    {"BackwardDerivative", "BackwardDerivativeOf", &DerivativeInfo::backward, Derivative::Backward},
+    {"PrimalSubstitute", "PrimalSubstituteOf", &DerivativeInfo::primalSubstitute, std::nullopt},
+};
+
+const syntax::Attribute* findAttribute(const Decl& decl, std::string_view name) {
+    if (decl.syntax)
+        for (const syntax::Attribute* attribute : decl.syntax->attributes)
+            if (attribute->name == name && attribute->arguments.size() == 1)
+                return attribute;
+    return nullptr;
+}
+
+Signature differentiate(Program& program, const Signature& primal, Derivative derivative) {
+    Signature result{.hasThis = primal.hasThis, .result = program.voidType};
+    for (SignatureParameter parameter : primal.parameters) {
+        const Type* pair = parameter.isNoDiff ? nullptr : pairOf(program, parameter.type);
+        const bool isPointerLike = pair && isLibraryType(pair, NAME("DifferentialPtrPair"));
+        if (derivative == Derivative::Forward || isPointerLike) {
+            parameter.type = pair ? pair : parameter.type;
+        } else if (parameter.direction == Direction::Out) {
+            if (!pair)
+                continue;
+            parameter.type = differentialOf(program, parameter.type);
+            parameter.direction = Direction::In;
+        } else if (pair) {
+            parameter.type = pair;
+            parameter.direction = Direction::InOut;
+        } else if (parameter.direction == Direction::InOut) {
+            parameter.direction = Direction::In;
+        }
+        result.parameters.push_back(parameter);
+    }
+    const Type* pair = primal.isResultNoDiff ? nullptr : pairOf(program, primal.result);
+    if (derivative == Derivative::Forward) {
+        result.result = pair ? pair : primal.result;
+        result.isResultNoDiff = primal.isResultNoDiff;
+    } else if (pair && !isLibraryType(pair, NAME("DifferentialPtrPair"))) {
+        result.parameters.push_back({NAME("resultGradient"), differentialOf(program, primal.result)});
+    }
+    return result;
+}
+
+/// Whether a value of a declared type has no derivative in any specialization.
+bool isInert(Program& program, const Decl* decl, const Type* type) {
+    return decl->has(Modifier::NoDiff) || (type->isGeneric && !differentialOf(program, type));
+}
+
+/// Calls `callee` as if from the derivative of `original`, and gives what that call reaches.
+DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand callee, const Association& association, Span span) {
+    const std::vector<Derivative> derivatives(association.derivative.has_value(), association.derivative.value_or(Derivative::Forward));
+    const Signature signature = signatureOf(program, identityRef(program, original), derivatives);
+    if (callee.isError())
+        return {};
+    if (callee.kind != Operand::Kind::Functions) {
+        checker.error(Code::DerivativeMismatch, span, "[", association.attribute, "] takes a function");
+        return {};
+    }
+    ExprList arguments;
+    for (const SignatureParameter& parameter : signature.parameters) {
+        arguments.push_back(checker.make(ExprKind::Zero, parameter.type, span));
+        arguments.back()->isAssignable = true;
+    }
+    const auto isMethod = [](const Candidate& candidate) { return isInstanceMember(candidate.reference.decl); };
+    const std::string wanted = concat(show(signature.result), " (", join(signature.parameters, ", ", [](const SignatureParameter& parameter) {
+        return concat(parameter.direction == Direction::InOut ? "inout " : parameter.direction == Direction::Out ? "out " : "", show(parameter.type));
+    }), ")");
+    if (signature.hasThis && std::ranges::any_of(callee.candidates, isMethod)) {
+        for (Candidate& candidate : callee.candidates)
+            candidate.receiver = checker.make(ExprKind::Zero, original->thisType, span), candidate.receiver->isAssignable = true;
+        arguments.erase(arguments.begin());
+    }
+    const Types own = identityRef(program, original).arguments.last(ownGenerics(original).size());
+    for (const bool givesGenerics : {false, true}) {
+        if (givesGenerics && (own.empty() || callee.genericArguments))
+            break;
+        if (givesGenerics)
+            callee.genericArguments.emplace(own.begin(), own.end());
+        Checker::Probe probe(checker);
+        const Expr* call = checker.makeCall(callee, arguments, span);
+        if (probe.failed() && probe.sink.reports.empty())
+            return {};
+        if (probe.failed() || call->kind != ExprKind::Call)
+            continue;
+        const Signature found = signatureOf(program, call->target);
+        const auto isSame = [](const SignatureParameter& a, const SignatureParameter& b) {
+            const auto isWritten = [](Direction direction) { return direction == Direction::Out || direction == Direction::InOut; };
+            return a.type == b.type && isWritten(a.direction) == isWritten(b.direction);
+        };
+        const size_t count = arguments.size();
+        if (found.result != signature.result || found.parameters.size() < count || found.hasThis > signature.hasThis ||
+            !std::ranges::equal(std::span(signature.parameters).last(count), std::span(found.parameters).subspan(found.hasThis, count), isSame))
+            continue;
+        probe.commit();
+        return call->target;
+    }
+    checker.error(Code::DerivativeMismatch, span, "the ", association.derivative ? association.derivative == Derivative::Forward ? "forward derivative" : "backward derivative" : "primal substitute",
+                  " of '", original->name, "' must have the signature '", wanted, "'");
+    return {};
+}
+
+/// The functions that the provider's `...Of` attribute names.
+std::vector<Decl*> namedOriginals(Checker& checker, const syntax::Attribute& attribute) {
+    const syntax::Expr* name = attribute.arguments[0];
+    const Operand named = checker.checkOperand(name->kind == syntax::ExprKind::Generic ? *name->left : *name);
+    std::vector<Decl*> originals;
+    if (named.kind == Operand::Kind::Functions)
+        for (const Candidate& candidate : named.candidates)
+            originals.push_back(candidate.reference.decl);
+    else if (!named.isError())
+        checker.error(Code::DerivativeMismatch, attribute.span, "[", attribute.name, "] takes a function");
+    return originals;
+}
+
+/// `provider` as the custom derivative of `original`, or nothing. Reports go to `sink`.
+DeclRef bindProvider(Program& program, Decl* original, Decl* provider, const Association& association, Span span, Sink& sink) {
+    Checker checker(program, resolve(program, original));
+    const Checker::Probe probe(checker);
+    Operand callee{.kind = Operand::Kind::Functions, .span = span};
+    Decl* container = enclosingType(original);
+    if (container && isTypeContainer(provider->parent))
+        callee.candidates = checker.memberCandidates(selfType(program, container), nullptr, provider->name);
+    std::erase_if(callee.candidates, [&](const Candidate& candidate) { return candidate.reference.decl != provider; });
+    if (callee.candidates.empty())
+        callee.candidates.push_back({{provider, identityRef(program, provider->parent).arguments}});
+    checker.seesEverything = true;
+    const DeclRef bound = bindCustom(program, checker, original, callee, association, span);
+    sink.reports = probe.sink.reports;
+    return bound;
+}
+
+void findCustom(Program& program, Decl* function, const Association& association, DerivativeInfo& info) {
+    if (const syntax::Attribute* attribute = findAttribute(*function, association.attribute)) {
+        Checker checker(program, function);
+        info.*association.slot = bindCustom(program, checker, function, checker.checkOperand(*attribute->arguments[0]), association, attribute->span);
+        // A broken one is reported once, here.
+        info.isForward |= association.derivative != Derivative::Backward;
+        info.isBackward |= association.derivative != Derivative::Forward;
+        return;
+    }
+    const auto providers = program.derivativeProviders.find(function->name);
+    for (Decl* provider : providers == program.derivativeProviders.end() ? std::vector<Decl*>() : providers->second) {
+        const syntax::Attribute* attribute = findAttribute(*provider, association.reverseAttribute);
+        if (!attribute)
+            continue;
+        Checker checker(program, provider);
+        const Checker::Probe probe(checker);
+        Sink ignored;
+        if (std::ranges::count(namedOriginals(checker, *attribute), function))
+            if (const DeclRef bound = bindProvider(program, function, provider, association, attribute->span, ignored))
+                info.*association.slot = bound;
+    }
+}
+
+} // namespace
+
+Signature signatureOf(Program& program, DeclRef function, std::span<const Derivative> derivatives) {
+    const Decl* decl = resolve(program, function.decl);
+    // A witness keeps its requirement's view of what is differentiable.
+    const Decl* model = decl->state->requirement ? decl->state->requirement.decl : decl;
+    Signature signature{.hasThis = decl->thisType && decl->kind != DeclKind::Constructor, .result = substitute(program, decl->type, function)};
+    signature.parameters.reserve(decl->parameters.size() + 1);
+    signature.isResultNoDiff = isInert(program, model, model->type);
+    if (signature.hasThis) {
+        const bool isMarked = model->attribute(NAME("NoDiffThis")) || (model->kind == DeclKind::Accessor && model->parent->attribute(NAME("NoDiffThis")));
+        signature.parameters.push_back({NAME("this"), substitute(program, decl->thisType, function), decl->direction,
+                                        isMarked || (model->thisType->isGeneric && !differentialOf(program, model->thisType))});
+    }
+    for (const Decl* parameter : decl->parameters) {
+        const Decl* declared = model->parameters[parameter->index];
+        signature.parameters.push_back({parameter->name, substitute(program, parameter->type, function), parameter->direction, isInert(program, declared, declared->type)});
+    }
+    for (const Derivative derivative : derivatives)
+        signature = differentiate(program, signature, derivative);
+    return signature;
+}
+
+void assumeDerivatives(Decl* function, const DerivativeInfo& model) {
+    function->state->derivatives = std::make_unique<DerivativeInfo>(DerivativeInfo{.isForward = model.isForward, .isBackward = model.isBackward});
+}
+
+const DerivativeInfo& derivativeInfoOf(Program& program, Decl* function) {
+    if (function->state->derivatives)
+        return *function->state->derivatives;
+    DerivativeInfo& info = *(function->state->derivatives = std::make_unique<DerivativeInfo>());
+    resolve(program, function);
+    const auto isMarked = [&](Name name) { return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name)); };
+    info.isAssumed = isMarked(NAME("TreatAsDifferentiable")) || isMarked(NAME("HasTrivialForwardDerivative"));
+    info.isBackward = info.isAssumed || isMarked(NAME("Differentiable")) || isMarked(NAME("BackwardDifferentiable")) || isMarked(NAME("MaybeDifferentiable"));
+    info.isForward = info.isBackward || isMarked(NAME("ForwardDifferentiable"));
+    for (const Association& association : associations)
+        findCustom(program, function, association, info);
+    info.isBackward |= static_cast<bool>(info.backward);
+    info.isForward |= info.forward || info.isBackward;
+    if (info.primalSubstitute) {
+        const DerivativeInfo& substitute = derivativeInfoOf(program, info.primalSubstitute.decl);
+        info.isForward |= substitute.isForward;
+        info.isBackward |= substitute.isBackward;
+    }
+    return info;
+}
+
+Name derivativeTargetName(const Decl& function) {
+    for (const Association& association : associations)
+        if (const syntax::Attribute* attribute = findAttribute(function, association.reverseAttribute)) {
+            const syntax::Expr* name = attribute->arguments[0];
+            return name->kind == syntax::ExprKind::Generic ? name->left->name : name->name;
+        }
+    return {};
+}
+
+void validateDerivatives(Program& program, Decl* function) {
+    derivativeInfoOf(program, function);
+    for (const Association& association : associations) {
+        Checker checker(program, function);
+        const syntax::Attribute* direct = findAttribute(*function, association.attribute);
+        if (direct && function->isRequirement() && !function->syntax->body)
+            checker.error(Code::DerivativeMismatch, direct->span, "an interface requirement cannot have a custom derivative");
+        const syntax::Attribute* attribute = findAttribute(*function, association.reverseAttribute);
+        if (!attribute)
+            continue;
+        const std::vector<Decl*> originals = namedOriginals(checker, *attribute);
+        Sink misfits;
+        const auto bound = std::ranges::find_if(originals, [&](Decl* original) {
+            return static_cast<bool>(bindProvider(program, original, function, association, attribute->span, misfits));
+        });
+        const syntax::Expr* name = attribute->arguments[0];
+        if (!originals.empty())
+            checker.record((name->kind == syntax::ExprKind::Generic ? name->left : name)->anchorSpan(), {bound == originals.end() ? originals[0] : *bound}, nullptr);
+        if (bound == originals.end())
+            std::ranges::copy(misfits.reports, std::back_inserter(checker.sink().reports));
+        else if ((*bound)->isRequirement() && !(*bound)->syntax->body)
+            checker.error(Code::DerivativeMismatch, attribute->span, "an interface requirement cannot have a custom derivative");
+    }
+}
+
+} // namespace slanglens::sema

@@ -1,0 +1,120 @@
+// What is written as a call but is part of the language: sizeof, fwd_diff, __dispatch_kernel.
+
+#include "sema/checker.h"
+
+#include <algorithm>
+
+namespace slanglens::sema {
+namespace {
+
+bool isCallOf(const syntax::Expr& syntax, Name name) {
+    return syntax.kind == syntax::ExprKind::Call && syntax.left->kind == syntax::ExprKind::Name && syntax.left->name == name;
+}
+
+std::optional<TypeQuery> queryNamed(Name name) {
+    static const Name names[] = {Name("sizeof"), Name("alignof"), Name("countof"), Name("__first"), Name("__last"), Name("__trimFirst"), Name("__trimLast")};
+    const auto* found = std::ranges::find(names, name);
+    return found == std::end(names) ? std::nullopt : std::optional(static_cast<TypeQuery>(found - names));
+}
+
+} // namespace
+
+Operand Checker::checkDerivativeOf(const syntax::Expr& syntax, Derivative derivative) {
+    Operand function = checkOperand(*syntax.arguments[0]);
+    if (function.isError())
+        return function;
+    if (function.kind == Operand::Kind::Value)
+        function = {.kind = Operand::Kind::Functions, .candidates = memberCandidates(function.value->type, function.value, NAME("operator()"))};
+    if (function.kind != Operand::Kind::Functions || function.candidates.empty())
+        return asOperand(error(Code::NotDifferentiable, syntax.arguments[0]->span, "'", syntax.left->name, "' takes a function"));
+    function.derivatives.push_back(derivative);
+    function.span = syntax.span;
+    return function;
+}
+
+Operand Checker::checkQuery(const syntax::Expr& syntax, TypeQuery query) {
+    const Operand operand = checkOperand(*syntax.arguments[0]);
+    if (operand.isError())
+        return operand;
+    Expr* value = operand.kind == Operand::Kind::Value ? operand.value : nullptr;
+    const bool isConstants = value && value->kind == ExprKind::CompileTime && isPack(value->subject);
+    const Type* subject = isConstants ? value->subject : value ? value->type : typeOf(operand);
+    const bool isSequence = isPack(subject) || subject->is(TypeKind::Tuple);
+    const bool isCountable = isSequence || subject->is(TypeKind::Array) || subject->is(TypeKind::Vector);
+    if (!subject->hasError && query >= TypeQuery::CountOf && !(query == TypeQuery::CountOf ? isCountable : isSequence))
+        return asOperand(error(Code::InvalidOperands, syntax.span, "'", syntax.left->name, "' takes a pack or a tuple, not ", quoted(subject)));
+    const bool isTuple = subject->is(TypeKind::Tuple) && query > TypeQuery::CountOf;
+    const Type* inner = isTuple ? subject->element() : subject;
+    if ((query == TypeQuery::First || query == TypeQuery::Last) && elementsOf(program_, inner).empty())
+        return asOperand(error(Code::InvalidOperands, syntax.span, "the pack is empty"));
+    const Type* answer = simplify(program_, {.kind = TypeKind::Query, .value = static_cast<int64_t>(query), .arguments = {&inner, 1}});
+    if (isTuple && query >= TypeQuery::TrimFirst)
+        answer = makeType(program_, TypeKind::Tuple, {answer});
+    if (query > TypeQuery::CountOf && !value)
+        return asOperand(answer, syntax.span);
+    if (query > TypeQuery::CountOf && !isConstants) {
+        Expr* part = make(ExprKind::PackQuery, answer, syntax.span, {value});
+        part->integer = static_cast<int64_t>(query);
+        return asOperand(part);
+    }
+    Expr* constant = make(ExprKind::CompileTime, query > TypeQuery::CountOf ? value->type : scalarType(program_, Scalar::I32), syntax.span);
+    constant->subject = answer;
+    return asOperand(constant);
+}
+
+Expr* Checker::checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span) {
+    if (dispatch.arguments.size() != 3)
+        return error(Code::WrongArguments, dispatch.span, "'__dispatch_kernel' takes a kernel, a grid size and a block size");
+    const Operand kernel = checkOperand(*dispatch.arguments[0]);
+    ExprList operands = checkAll(dispatch.arguments.subspan(1));
+    for (Expr*& size : operands)
+        size = convert(size, vectorType(program_, scalarType(program_, Scalar::U32), 3));
+    const Expr* call = makeCall(kernel, arguments, span);
+    if (call->type->hasError)
+        return failed(span);
+    if (call->kind != ExprKind::Call || !isCudaKernel(*call->target.decl))
+        return error(Code::WrongArguments, kernel.span, "only a [CUDAKernel] function can be dispatched");
+    operands.insert(operands.end(), call->operands.begin(), call->operands.end());
+    Expr* launch = make(ExprKind::Dispatch, program_.voidType, span, operands);
+    launch->target = call->target;
+    launch->derivatives = call->derivatives;
+    std::ranges::replace(sink_->calls, call, launch);
+    return launch;
+}
+
+void Checker::checkStaticAssert(const Expr* call) {
+    const Expr* message = call->operands.back();
+    while (message->kind == ExprKind::Convert)
+        message = message->operands[0];
+    // In generic code, an assertion counts only where that code is used.
+    if (knownInteger(constantOf(program_, *call->operands[0])) == 0 && scope_->generics.empty() && !isBody_)
+        error(Code::StaticAssertion, call->operands[0]->span, "static assertion failed: ", message->text);
+}
+
+std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
+    if (isCallOf(*syntax.left, NAME("__dispatch_kernel")))
+        return asOperand(checkDispatch(*syntax.left, checkAll(syntax.arguments), syntax.span));
+    if (syntax.left->kind != syntax::ExprKind::Name)
+        return std::nullopt;
+    const Name name = syntax.left->name;
+    const bool isForward = name == NAME("fwd_diff") || name == NAME("__fwd_diff");
+    const bool isBackward = name == NAME("bwd_diff") || name == NAME("__bwd_diff");
+    const auto query = queryNamed(name);
+    if (!isForward && !isBackward && !query && name != NAME("__getAddress"))
+        return std::nullopt;
+    const bool takesLayout = query && *query <= TypeQuery::AlignOf && syntax.arguments.size() == 2;
+    if (syntax.arguments.size() != 1 && !takesLayout)
+        return asOperand(error(Code::WrongArguments, syntax.span, "'", name, "' takes 1 argument, not ", syntax.arguments.size()));
+    if (takesLayout) {
+        const Type* layout = checkType(*syntax.arguments[1]);
+        if (!layout->hasError && !isLibraryType(layout, NAME("ScalarDataLayout")) && !isLibraryType(layout, NAME("DefaultDataLayout")))
+            return asOperand(error(Code::Unsupported, syntax.arguments[1]->span, "'", name, "' supports only the scalar layout, not ", quoted(layout)));
+    }
+    if (query)
+        return checkQuery(syntax, *query);
+    if (isForward || isBackward)
+        return checkDerivativeOf(syntax, isForward ? Derivative::Forward : Derivative::Backward);
+    return asOperand(makeAddress(checkExpr(*syntax.arguments[0]), syntax.span));
+}
+
+} // namespace slanglens::sema

@@ -1,0 +1,98 @@
+// Declarations inside a body.
+
+#include "sema/checker.h"
+
+#include <algorithm>
+
+namespace slanglens::sema {
+
+void Checker::addLocal(Decl* local) {
+    const auto inScope = std::span(locals_).subspan(firstInScope_);
+    const auto earlier = std::ranges::find(inScope, local->name, &Decl::name);
+    if (local->name && earlier != inScope.end() && !(*earlier)->isCallable() && !((*earlier)->type && (*earlier)->type->hasError)) {
+        error(Code::Redeclaration, local->span, "'", local->name, "' is already declared in this scope");
+        sink_->reports.back().notes.emplace_back((*earlier)->span, "first declared here");
+    }
+    locals_.push_back(local);
+}
+
+Decl* Checker::declareLocal(const syntax::Decl& syntax, const Type* type, Arena& arena) {
+    Decl* local = declare(program_, arena, syntax, scope_);
+    local->state->signature = Stage::Done;
+    local->state->valueStage = Stage::Done;
+    local->type = type;
+    local->direction = directionOf(syntax.modifiers);
+    record(syntax.nameSpan, {local}, type, true);
+    addLocal(local);
+    return local;
+}
+
+Stmt* Checker::checkLocalVariable(const syntax::Decl& syntax) {
+    const Type* declared = syntax.type ? checkType(*syntax.type) : nullptr;
+    Expr* value = syntax.value ? checkExpr(*syntax.value) : nullptr;
+    const Type* type = checkInitializer(syntax, declared, value);
+    if (type->is(TypeKind::Void) && declared)
+        type = error(Code::InvalidDeclaration, syntax.nameSpan, "a variable cannot be 'void'")->type;
+    else if (type->is(TypeKind::Array) && type->arguments.size() == 1 && !value)
+        type = error(Code::InvalidDeclaration, syntax.nameSpan, "the array '", syntax.name, "' needs a size or an initializer")->type;
+    Decl* local = declareLocal(syntax, type, *arena_);
+    if (local->storage == Storage::Shared && !local->has(Modifier::Static))
+        error(Code::InvalidDeclaration, local->span, "'groupshared' variables go outside functions, or are 'static'");
+    if (!value && local->storage != Storage::Shared)
+        if ((value = implicitValue(type, syntax.nameSpan)))
+            value->isImplicit = true;
+    local->state->initializer = value;
+    if (local->storage != Storage::Local)
+        return nullptr;
+    Stmt* statement = makeStmt(StmtKind::Declare, syntax.span, value);
+    statement->variable = local;
+    return statement;
+}
+
+void Checker::checkLocalDeclaration(const syntax::Decl& syntax) {
+    if (syntax.kind == DeclKind::Using) {
+        const Operand used = checkOperand(*syntax.type);
+        if (used.kind == Operand::Kind::Namespaces)
+            locals_.push_back(used.candidates[0].reference.decl);
+        else if (!used.isError())
+            error(Code::InvalidDeclaration, used.span, "'using' takes a namespace");
+        return;
+    }
+    // Types outlive the body that declares them, since the program's table of types points to them.
+    Decl* decl = declare(program_, program_.arena, syntax, scope_);
+    decl->state->sink = sink_;
+    addLocal(decl);
+    if (decl->kind == DeclKind::Enum && (decl->attribute(NAME("UnscopedEnum")) || decl->name.text().starts_with('$')))
+        locals_.insert(locals_.end(), decl->members.begin(), decl->members.end());
+    for (Decl* local : locals_)
+        if (local->kind != DeclKind::Parameter && (local->kind != DeclKind::Variable || local->storage != Storage::Local))
+            decl->state->outerLocals.push_back(local);
+    validate(program_, decl);
+    std::vector<Decl*> pending{decl};
+    for (size_t next = 0; next < pending.size(); ++next) {
+        Decl* inner = pending[next];
+        pending.insert(pending.end(), inner->members.begin(), inner->members.end());
+        if (const Body* body = inner->isCallable() && inner->syntax && inner->syntax->body ? bodyOf(program_, inner) : nullptr) {
+            std::ranges::copy(inner->state->body->sink.reports, std::back_inserter(sink_->reports));
+            std::ranges::copy(body->references, std::back_inserter(sink_->references));
+            sink_->failures += body->hasErrors;
+        }
+    }
+    // What is looked up later has been checked already.
+    decl->state->sink = program_.arena.make<Sink>();
+}
+
+void Checker::checkDeclarations(syntax::List<syntax::Decl> declarations, std::vector<Stmt*>& out) {
+    for (const syntax::Decl* syntax : declarations) {
+        if (syntax->kind == DeclKind::Variable) {
+            if (Stmt* statement = checkLocalVariable(*syntax))
+                out.push_back(statement);
+        } else if (syntax->kind == DeclKind::StaticAssert) {
+            out.push_back(makeStmt(StmtKind::Expression, syntax->span, checkExpr(*syntax->value)));
+        } else {
+            checkLocalDeclaration(*syntax);
+        }
+    }
+}
+
+} // namespace slanglens::sema

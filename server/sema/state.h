@@ -1,0 +1,194 @@
+#pragma once
+
+// What a Program remembers. Only sema includes this.
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "sema/program.h"
+
+namespace slanglens::sema {
+
+using syntax::Span;
+using TypeList = std::vector<const Type*>;
+
+/// A diagnostic whose place follows edits.
+struct Report {
+    Code code;
+    Severity severity;
+    Span span;
+    std::string message;
+    std::vector<std::pair<Span, std::string>> notes;
+    /// Offered as a fix, in place of the span.
+    std::string replacement;
+    /// An undefined name that may be a macro. Only its first use is reported.
+    Name macro;
+    /// The number by which `#pragma warning` knows it, or 0.
+    int slangNumber = 0;
+};
+
+/// Where checking leaves its by-products.
+struct Sink {
+    std::vector<Report> reports;
+    std::vector<Reference> references;
+    std::vector<const Expr*> calls;
+    /// Counts errors, and uses of what an earlier error left unknown.
+    uint32_t failures = 0;
+
+    Report& add(Code code, Span span, std::string message);
+};
+
+enum class Stage : uint8_t { Pending, Working, Done };
+
+enum class ConstraintKind : uint8_t { Conforms, Equals, Converts, NonEmpty };
+
+struct Constraint {
+    ConstraintKind kind = ConstraintKind::Conforms;
+    bool isOptional = false;
+    bool isImplicit = false;
+    const Type* subject = nullptr;
+    const Type* bound = nullptr;
+    Span span;
+};
+
+struct Base {
+    const Type* type;
+    Span span;
+};
+
+struct CheckedBody {
+    Arena arena;
+    Body body;
+    Sink sink;
+};
+
+struct DeclState {
+    Stage signature = Stage::Pending;
+    Stage constraintStage = Stage::Pending;
+    Stage baseStage = Stage::Pending;
+    Stage fieldStage = Stage::Pending;
+    Stage valueStage = Stage::Pending;
+    Stage scopeStage = Stage::Pending;
+    /// A struct that the checker made for a lambda, or as a Differential.
+    bool isSynthesized = false;
+
+    std::unique_ptr<Map<Name, std::vector<Decl*>>> table;
+    std::vector<Constraint> constraints;
+    std::vector<Base> bases;
+    std::vector<Decl*> fields;
+    /// For a namespace, all those whose members it sees: its namesakes in other modules, and what it is `using`.
+    std::vector<Decl*> namespaces;
+    /// For a declaration inside a body, the types and constants of that body that it can see.
+    std::vector<Decl*> outerLocals;
+    /// Takes the reports of a declaration inside a body.
+    Sink* sink = nullptr;
+    std::unique_ptr<CheckedBody> body;
+    Expr* initializer = nullptr;
+    /// A constant's or enum case's value, or a generic parameter's default.
+    const Type* value = nullptr;
+    const Type* differential = nullptr;
+    Decl* definition = nullptr;
+    /// For a witness that the checker made: the requirement that it meets.
+    DeclRef requirement;
+    std::unique_ptr<DerivativeInfo> derivatives;
+};
+
+/// One place where a type gets members: its own declaration, an extension, a base or an interface.
+struct Facet {
+    /// With an argument for each of its generics, so an interface's include the conforming type.
+    DeclRef container;
+    /// The type that it applies to, which differs from the one asked about for what a base struct brings.
+    const Type* self = nullptr;
+    /// For an interface: its type, and the struct or extension that declares the conformance, if one does.
+    const Type* interface = nullptr;
+    DeclRef origin;
+};
+using Facets = std::vector<Facet>;
+
+/// A generic type's arguments, whose constraints are checked once all signatures are known.
+struct DeferredUse {
+    DeclRef use;
+    Span span;
+    Decl* scope;
+};
+
+struct ModuleState : Module {
+    Sink sink;
+    /// It has no `module` line and no visibility modifier, so all of it is public.
+    bool isLegacy = true;
+    bool isLoading = false;
+    bool isValidated = false;
+    /// An import is missing or a declaration is broken, so an undefined name may be no new mistake.
+    bool hasMissingImport = false;
+    std::vector<Module*> exported;
+    std::vector<DeferredUse> deferredUses;
+    std::vector<Decl*> functions;
+};
+
+struct TypeHash {
+    using is_transparent = void;
+    using is_avalanching = void;
+    uint64_t operator()(const Type* type) const;
+};
+struct TypeEqual {
+    using is_transparent = void;
+    bool operator()(const Type* a, const Type* b) const;
+};
+
+struct Program {
+    Arena arena;
+    UnitLoader loader;
+    ankerl::unordered_dense::set<const Type*, TypeHash, TypeEqual> types;
+    const Type* scalars[scalarCount] = {};
+    const Type* error = nullptr;
+    const Type* voidType = nullptr;
+
+    ModuleState* library = nullptr;
+    ModuleState* main = nullptr;
+    std::vector<Module*> modules;
+    Map<const syntax::Unit*, ModuleState*> moduleOfUnit;
+    Map<const syntax::Body*, Decl*> bodyOwners;
+    Set<Name> userOperators;
+    /// Functions marked [ForwardDerivativeOf] and the like, by the name that they refer to.
+    Map<Name, std::vector<Decl*>> derivativeProviders;
+
+    std::vector<Decl*> userExtensions;
+    Map<Name, std::vector<Decl*>> libraryExtensions;
+    Map<const Type*, const Facets*> facets;
+    std::vector<std::pair<const Type*, const Facets*>> facetsInProgress;
+    Map<const Type*, const Type*> reduced;
+    /// Keyed by a Type that stands for the requirement and its conforming type.
+    Map<const Type*, const struct Witness*> witnesses;
+    Map<const Type*, Decl*> differentialMethods;
+
+    /// What the code being checked may assume of other declarations' generic parameters.
+    std::vector<Constraint> assumptions;
+    /// Counts the times that an answer came from unfinished work, and so must not be kept.
+    uint32_t partialAnswers = 0;
+    uint32_t depth = 0;
+    bool hitDepthLimit = false;
+
+    uint64_t checkedBodies = 0;
+    uint64_t revisions = 0;
+    std::vector<Completion> completions;
+};
+
+/// Bounds the recursion of generic types and constants.
+class DepthGuard {
+public:
+    static constexpr uint32_t limit = 400;
+    explicit DepthGuard(Program& program) : program_(program) { ++program.depth; }
+    DepthGuard(const DepthGuard&) = delete;
+    ~DepthGuard() { --program_.depth; }
+    bool isExceeded() const {
+        program_.hitDepthLimit |= program_.depth > limit;
+        return program_.depth > limit;
+    }
+
+private:
+    Program& program_;
+};
+
+inline ModuleState& stateOf(Module* module) { return *static_cast<ModuleState*>(module); }
+
+} // namespace slanglens::sema
