@@ -16,7 +16,8 @@ void finish(Program& program, CheckedBody& checked) {
 
 void reportDepthLimit(Program& program, Sink& sink, Span span) {
     if (program.depth == 0 && std::exchange(program.hitDepthLimit, false))
-        sink.add(Code::LimitExceeded, span, "a generic type or constant here nests too deeply; does it contain a larger form of itself?");
+        sink.add(Code::LimitExceeded, span,
+                 "a generic type or constant here nests too deeply; does it contain a larger form of itself?");
 }
 
 const Body* bodyOf(Program& program, Decl* function) {
@@ -34,15 +35,15 @@ const Body* bodyOf(Program& program, Decl* function) {
     return &function->state->body->body;
 }
 
-CheckedBody& synthesizeBody(Program& program, Decl* function, const std::function<Expr*(Checker&)>& build) {
+void synthesizeBody(Program& program, Decl* function, const std::function<Expr*(Checker&)>& build) {
     CheckedBody& checked = *(function->state->body = std::make_unique<CheckedBody>());
     Checker checker(program, function, checked);
     Expr* value = build(checker);
     const bool isIgnored = function->type->is(TypeKind::Void);
-    Stmt* only = isIgnored ? checker.makeStmt(StmtKind::Expression, function->span, value) : checker.makeReturn(value, function->span);
+    Stmt* only = isIgnored ? checker.makeStmt(StmtKind::Expression, function->span, value)
+                           : checker.makeReturn(value, function->span);
     checked.body.root = checker.makeBlock(function->span, {only});
     finish(program, checked);
-    return checked;
 }
 
 ExprList Checker::parameterValues() {
@@ -63,7 +64,8 @@ uint64_t checkedBodyCount(const Program& program) { return program.checkedBodies
 const Expr* initializerOf(Program& program, Decl* variable) {
     DeclState& state = *resolve(program, variable)->state;
     if (state.valueStage == Stage::Working && !state.initializer && variable->generics.empty())
-        sinkFor(variable).add(Code::RecursiveDefinition, variable->span, concat("the value of '", variable->name, "' depends on itself"));
+        sinkFor(variable).add(Code::RecursiveDefinition, variable->span,
+                              concat("the value of '", variable->name, "' depends on itself"));
     if (state.valueStage != Stage::Pending || !variable->syntax)
         return state.initializer;
     state.valueStage = Stage::Working;

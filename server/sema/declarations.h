@@ -50,7 +50,7 @@ bool haveSameParameters(Program& program, Decl* a, Decl* b);
 // bodies.cpp
 class Checker;
 /// Gives a made-up function a body that returns what `build` makes.
-CheckedBody& synthesizeBody(Program& program, Decl* function, const std::function<Expr*(Checker&)>& build);
+void synthesizeBody(Program& program, Decl* function, const std::function<Expr*(Checker&)>& build);
 void reportDepthLimit(Program& program, Sink& sink, Span span);
 
 // visibility.cpp

@@ -10,14 +10,20 @@ namespace {
 
 Storage storageOf(const Decl& variable) {
     const bool isGlobal = variable.parent->kind == DeclKind::Namespace;
-    const bool isConst = variable.has(Modifier::Const) || variable.has(Modifier::Let) || variable.has(Modifier::Constexpr);
+    const bool isConst =
+        variable.has(Modifier::Const) || variable.has(Modifier::Let) || variable.has(Modifier::Constexpr);
     if (variable.has(Modifier::GroupShared))
         return Storage::Shared;
     if (variable.has(Modifier::Static) || variable.has(Modifier::Global))
         return isConst ? Storage::Constant : Storage::Static;
     if (isGlobal)
-        return isConst && variable.syntax->value && !variable.has(Modifier::Uniform) ? Storage::Constant : Storage::Uniform;
+        return isConst && variable.syntax->value && !variable.has(Modifier::Uniform) ? Storage::Constant
+                                                                                     : Storage::Uniform;
     return isTypeContainer(variable.parent) ? Storage::Field : Storage::Local;
+}
+
+bool isInsideBody(const Decl* decl) {
+    return decl->parent && (decl->parent->isCallable() || isInsideBody(decl->parent));
 }
 
 void enter(Decl* container, Decl* member) {
@@ -36,7 +42,8 @@ void addParameters(Program& program, Decl* function, syntax::List<syntax::Decl> 
 
 void declareParameters(Program& program, Decl* decl) {
     if (decl->kind == DeclKind::Accessor)
-        addParameters(program, decl, decl->parent->syntax ? decl->parent->syntax->parameters : syntax::List<syntax::Decl>());
+        addParameters(program, decl,
+                      decl->parent->syntax ? decl->parent->syntax->parameters : syntax::List<syntax::Decl>());
     if (decl->syntax)
         addParameters(program, decl, decl->syntax->parameters);
     if (decl->kind == DeclKind::Accessor && decl->name == NAME("set") && decl->syntax->parameters.empty()) {
@@ -112,6 +119,11 @@ Decl* declare(Program& program, Arena& arena, const syntax::Decl& syntax, Decl* 
         decl->storage = storageOf(*decl);
     if (decl->has(Modifier::Public) || decl->has(Modifier::Internal) || decl->has(Modifier::Private))
         stateOf(decl->module).isLegacy = false;
+    if (decl->isCallable() && !isInsideBody(decl)) {
+        stateOf(decl->module).functions.push_back(decl);
+        if (syntax.body && !decl->module->isLibrary)
+            program.bodyOwners[syntax.body] = decl;
+    }
     declareGenerics(program, decl);
     declareParameters(program, decl);
     for (const syntax::Decl* member : syntax.members)
@@ -132,7 +144,8 @@ void addMember(Decl* container, Decl* member) {
 }
 
 void declareMember(Program& program, const syntax::Decl& syntax, Decl* container) {
-    if (syntax.kind == DeclKind::ConstantBuffer || (syntax.kind == DeclKind::Namespace && container->kind == DeclKind::Namespace)) {
+    if (syntax.kind == DeclKind::ConstantBuffer ||
+        (syntax.kind == DeclKind::Namespace && container->kind == DeclKind::Namespace)) {
         Decl* target = syntax.kind == DeclKind::Namespace ? namespaceIn(program, syntax, container) : container;
         for (const syntax::Decl* member : syntax.members)
             declareMember(program, *member, target);
@@ -197,7 +210,8 @@ bool isInstanceMember(const Decl* decl) {
         return isInstanceMember(decl->parent);
     if (decl->kind == DeclKind::Variable)
         return decl->storage == Storage::Field;
-    const bool mayBe = decl->kind == DeclKind::Function || decl->kind == DeclKind::Property || decl->kind == DeclKind::Subscript;
+    const bool mayBe =
+        decl->kind == DeclKind::Function || decl->kind == DeclKind::Property || decl->kind == DeclKind::Subscript;
     return mayBe && isTypeContainer(decl->parent) && !decl->has(Modifier::Static);
 }
 

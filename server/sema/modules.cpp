@@ -35,17 +35,6 @@ void addOnce(std::vector<Module*>& modules, Module* module) {
         modules.push_back(module);
 }
 
-void collectFunctions(Program& program, Decl* container) {
-    for (Decl* member : container->members) {
-        if (member->isCallable() && member->syntax) {
-            stateOf(member->module).functions.push_back(member);
-            if (member->syntax->body)
-                program.bodyOwners[member->syntax->body] = member;
-        }
-        collectFunctions(program, member);
-    }
-}
-
 class ModuleLoader {
 public:
     explicit ModuleLoader(Program& program) : program_(program) {}
@@ -62,7 +51,6 @@ public:
         if (extraPart && !program_.moduleOfUnit.contains(extraPart))
             addUnit(*module, *extraPart);
         module->isLoading = false;
-        collectFunctions(program_, module->root);
         return module;
     }
 
@@ -85,7 +73,8 @@ private:
         const DepthGuard guard(program_);
         const syntax::Unit* unit = guard.isExceeded() ? nullptr : program_.loader(directive, from);
         if (!unit)
-            fail(module, directive, concat("cannot find the file of '", directive.name, "'; add its folder to the search paths (-I)"));
+            fail(module, directive,
+                 concat("cannot find the file of '", directive.name, "'; add its folder to the search paths (-I)"));
         else if (directive.kind == DeclKind::Import)
             import(module, directive, *unit);
         else
@@ -94,11 +83,13 @@ private:
 
     void import(ModuleState& module, const syntax::Decl& directive, const syntax::Unit& unit) {
         if (const syntax::Decl* part = findDirective(unit, DeclKind::Implementing))
-            return fail(module, directive, concat("'", directive.name, "' is a part of a module; import '", part->name, "' instead"));
+            return fail(module, directive,
+                        concat("'", directive.name, "' is a part of a module; import '", part->name, "' instead"));
         const auto known = program_.moduleOfUnit.find(&unit);
         ModuleState* imported = known == program_.moduleOfUnit.end() ? load(unit) : known->second;
         if (imported->isLoading)
-            return fail(module, directive, concat("'", directive.name, "' imports itself, directly or through other modules"));
+            return fail(module, directive,
+                        concat("'", directive.name, "' imports itself, directly or through other modules"));
         std::vector<Module*> seen = imported->exported;
         seen.insert(seen.begin(), imported);
         for (Module* other : seen) {
@@ -113,13 +104,16 @@ private:
         if (std::ranges::count(module.units, &unit))
             return;
         if (!findDirective(unit, DeclKind::Implementing))
-            return fail(module, directive, concat("'", directive.name, "' must start with 'implementing ", module.name, ";' to be included"));
+            return fail(
+                module, directive,
+                concat("'", directive.name, "' must start with 'implementing ", module.name, ";' to be included"));
         addUnit(module, unit);
     }
 
     static void fail(ModuleState& module, const syntax::Decl& directive, std::string message) {
         module.hasMissingImport = true;
-        module.sink.add(Code::ImportFailed, directive.nameSpan ? directive.nameSpan : directive.span, std::move(message));
+        module.sink.add(Code::ImportFailed, directive.nameSpan ? directive.nameSpan : directive.span,
+                        std::move(message));
     }
 
     Program& program_;
@@ -145,7 +139,8 @@ ProgramPointer makeProgram(const syntax::Unit& main, UnitLoader loader) {
     program.main = ModuleLoader(program).load(primary ? *primary : main, &main);
     if (part && !primary) {
         program.main->hasMissingImport = true;
-        program.main->sink.add(Code::ImportFailed, part->nameSpan, concat("cannot find the module '", part->name, "' that this file implements"));
+        program.main->sink.add(Code::ImportFailed, part->nameSpan,
+                               concat("cannot find the module '", part->name, "' that this file implements"));
     }
     return owner;
 }

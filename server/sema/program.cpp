@@ -22,7 +22,8 @@ Diagnostic publish(const Report& report) {
         if (span)
             diagnostic.notes.push_back({syntax::locate(span), message});
     if (!report.replacement.empty())
-        diagnostic.fixes.push_back({concat("Change to '", report.replacement, "'"), {{diagnostic.range, report.replacement}}});
+        diagnostic.fixes.push_back(
+            {concat("Change to '", report.replacement, "'"), {{diagnostic.range, report.replacement}}});
     return diagnostic;
 }
 
@@ -32,15 +33,17 @@ Diagnostics check(Program& program, Module& module) {
     ModuleState& state = stateOf(&module);
     validateModule(program, state);
     std::vector<const Sink*> sinks{&state.sink};
-    for (Decl* function : state.functions)
-        if (bodyOf(program, function) && !function->state->body->sink.reports.empty())
+    // By index, since the library's list grows as its bodies name more of it.
+    for (size_t index = 0; index < state.functions.size(); ++index)
+        if (Decl* function = state.functions[index]; bodyOf(program, function))
             sinks.push_back(&function->state->body->sink);
     Diagnostics diagnostics;
     Map<Name, size_t> firstUses;
     for (const Sink* sink : sinks)
         for (const Report& report : sink->reports) {
             Diagnostic diagnostic = publish(report);
-            const size_t first = report.macro ? firstUses.try_emplace(report.macro, diagnostics.size()).first->second : diagnostics.size();
+            const size_t first = report.macro ? firstUses.try_emplace(report.macro, diagnostics.size()).first->second
+                                              : diagnostics.size();
             if (first == diagnostics.size())
                 diagnostics.push_back(std::move(diagnostic));
             else if (diagnostic.range.begin < diagnostics[first].range.begin)
@@ -55,7 +58,9 @@ std::span<const Reference> declarationReferences(Program& program, Module& modul
     return stateOf(&module).sink.references;
 }
 
-std::span<Decl* const> libraryDecls(Program& program, Name name) { return membersNamed(program, program.library->root, name); }
+std::span<Decl* const> libraryDecls(Program& program, Name name) {
+    return membersNamed(program, program.library->root, name);
+}
 
 std::vector<Completion> takeCompletions(Program& program) { return std::exchange(program.completions, {}); }
 

@@ -23,7 +23,8 @@ namespace {
 /// The requirement as a member of `origin`, where `outer` gives its interface's arguments.
 Decl* cloneRequirement(Program& program, DeclRef outer, Decl* origin) {
     Decl* requirement = resolve(program, outer.decl);
-    Decl* clone = synthesize(program.arena, requirement->kind, requirement->name, origin, origin->span ? origin->span : requirement->span);
+    Decl* clone = synthesize(program.arena, requirement->kind, requirement->name, origin,
+                             origin->span ? origin->span : requirement->span);
     clone->modifiers = requirement->modifiers;
     clone->direction = requirement->direction;
     Decl* generic = requirement->kind == DeclKind::Accessor ? requirement->parent : requirement;
@@ -47,7 +48,8 @@ Decl* cloneRequirement(Program& program, DeclRef outer, Decl* origin) {
     clone->errorType = substitute(program, requirement->errorType, renamed);
     clone->thisType = substitute(program, requirement->thisType, renamed);
     for (const Decl* parameter : requirement->parameters) {
-        Decl* copy = clone->parameters.emplace_back(synthesize(program.arena, DeclKind::Parameter, parameter->name, clone, clone->span));
+        Decl* copy = clone->parameters.emplace_back(
+            synthesize(program.arena, DeclKind::Parameter, parameter->name, clone, clone->span));
         copy->index = parameter->index;
         copy->modifiers = parameter->modifiers;
         copy->direction = parameter->direction;
@@ -62,19 +64,23 @@ Expr* useAccessor(Checker& checker, Decl* clone, const Decl* storage, const Oper
     const bool isSetter = clone->name == NAME("set");
     Expr* newValue = isSetter ? indices.back() : nullptr;
     indices.resize(indices.size() - isSetter);
-    Expr* place = storage->kind == DeclKind::Subscript ? checker.makeIndex(checker.valueOf(self), indices, clone->span)
-                                                       : checker.valueOf(checker.memberOf(self, storage->name, clone->span, clone->span));
+    Expr* place = storage->kind == DeclKind::Subscript
+                      ? checker.makeIndex(checker.valueOf(self), indices, clone->span)
+                      : checker.valueOf(checker.memberOf(self, storage->name, clone->span, clone->span));
     return isSetter ? checker.makeAssign(place, newValue, clone->span) : place;
 }
 
 Expr* useRequirement(Program& program, Checker& checker, Decl* clone, const Type* conformer, bool givesGenerics) {
     Decl* requirement = clone->state->requirement.decl;
     // The requirement itself, and those that it might be met by in turn, are no answer.
-    checker.admits = [&](const Decl* decl) { return !decl->isRequirement() || (decl != requirement && decl->syntax->body && decl->has(Modifier::Override)); };
+    checker.admits = [&](const Decl* decl) {
+        return !decl->isRequirement() || (decl != requirement && decl->syntax->body && decl->has(Modifier::Override));
+    };
     const Span span = clone->span;
     if (clone->kind == DeclKind::Constructor)
         return checker.construct(conformer, checker.parameterValues(), span);
-    const Operand self = clone->thisType ? Checker::asOperand(checker.makeThis(span)) : Checker::asOperand(conformer, span);
+    const Operand self =
+        clone->thisType ? Checker::asOperand(checker.makeThis(span)) : Checker::asOperand(conformer, span);
     if (clone->kind == DeclKind::Accessor)
         return useAccessor(checker, clone, requirement->parent, self);
     Operand callee = checker.memberOf(self, clone->name, span, span);
@@ -82,23 +88,25 @@ Expr* useRequirement(Program& program, Checker& checker, Decl* clone, const Type
         const Types own = identityRef(program, clone).arguments.last(ownGenerics(clone).size());
         callee.genericArguments.emplace(own.begin(), own.end());
     }
-    return clone->errorType ? checker.makeForwardingTry(callee, span) : checker.makeCall(callee, checker.parameterValues(), span);
+    return clone->errorType ? checker.makeForwardingTry(callee, span)
+                            : checker.makeCall(callee, checker.parameterValues(), span);
 }
 
 /// The function that the clone only passes its arguments on to, if that has the same signature.
 DeclRef forwardedTo(Program& program, Decl* clone, const Expr* call) {
-    if (!call || call->kind != ExprKind::Call || call->target.decl->kind != clone->kind || call->target.decl->isRequirement())
+    if (!call || call->kind != ExprKind::Call || call->target.decl->kind != clone->kind ||
+        call->target.decl->isRequirement())
         return {};
     const Signature mine = signatureOf(program, identityRef(program, clone));
     const Signature theirs = signatureOf(program, call->target);
     const auto isSame = [](const SignatureParameter& a, const SignatureParameter& b) {
         return a.type == b.type && a.direction == b.direction && a.isNoDiff == b.isNoDiff;
     };
-    const bool matches = mine.result == theirs.result && mine.isResultNoDiff == theirs.isResultNoDiff && mine.hasThis == theirs.hasThis &&
-                         clone->errorType == call->target.decl->errorType && std::ranges::equal(mine.parameters, theirs.parameters, isSame);
+    const bool matches = mine.result == theirs.result && mine.isResultNoDiff == theirs.isResultNoDiff &&
+                         mine.hasThis == theirs.hasThis && clone->errorType == call->target.decl->errorType &&
+                         std::ranges::equal(mine.parameters, theirs.parameters, isSame);
     return matches ? call->target : DeclRef();
 }
-
 
 Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin) {
     Witness witness{.clone = cloneRequirement(program, requirement, origin)};
@@ -106,7 +114,7 @@ Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin)
     const bool isGeneric = !ownGenerics(clone).empty() && clone->kind == DeclKind::Function;
     for (int attempt = isGeneric ? 0 : 1; attempt < 2 && !witness.target; ++attempt) {
         const Expr* use = nullptr;
-        const CheckedBody& checked = synthesizeBody(program, clone, [&](Checker& checker) {
+        synthesizeBody(program, clone, [&](Checker& checker) {
             Expr* value = useRequirement(program, checker, clone, conformerOf(requirement), attempt == 0);
             use = value;
             return value;
@@ -114,13 +122,15 @@ Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin)
         while (use->kind == ExprKind::Try || use->kind == ExprKind::Assign)
             use = use->operands[0];
         witness.written = use->target.decl;
-        const bool dropsResult = clone->kind == DeclKind::Function && clone->type->is(TypeKind::Void) && !use->type->is(TypeKind::Void);
-        if (checked.body.hasErrors || dropsResult)
+        const bool dropsResult =
+            clone->kind == DeclKind::Function && clone->type->is(TypeKind::Void) && !use->type->is(TypeKind::Void);
+        if (clone->state->body->body.hasErrors || dropsResult)
             continue;
         witness.target = forwardedTo(program, clone, use);
         if (!witness.target)
             witness.target = identityRef(program, clone);
-        Decl* callee = use->kind == ExprKind::Storage ? accessorOf(program, witness.written, clone->name) : witness.written;
+        Decl* callee =
+            use->kind == ExprKind::Storage ? accessorOf(program, witness.written, clone->name) : witness.written;
         if (callee && callee->isCallable())
             assumeDerivatives(clone, derivativeInfoOf(program, callee));
         else
@@ -131,7 +141,10 @@ Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin)
 
 /// `requirement` has the arguments of its interface, in terms of the generic parameters of `origin`.
 const Witness& findWitness(Program& program, DeclRef requirement, Decl* origin) {
-    const Type* key = intern(program, {.kind = TypeKind::Constant, .decl = requirement.decl, .value = origin->kind == DeclKind::Namespace, .arguments = requirement.arguments});
+    const Type* key = intern(program, {.kind = TypeKind::Constant,
+                                       .decl = requirement.decl,
+                                       .value = origin->kind == DeclKind::Namespace,
+                                       .arguments = requirement.arguments});
     if (const auto known = program.witnesses.find(key); known != program.witnesses.end())
         return *known->second;
     Witness* witness = program.arena.make<Witness>();
@@ -142,7 +155,8 @@ const Witness& findWitness(Program& program, DeclRef requirement, Decl* origin) 
 DeclRef findConstant(Program& program, DeclRef requirement) {
     for (const Member& member : lookupMember(program, conformerOf(requirement), requirement.decl->name)) {
         const Decl* decl = member.reference.decl;
-        if (!decl->isRequirement() && (decl->kind == DeclKind::EnumCase || (decl->kind == DeclKind::Variable && decl->storage == Storage::Constant)))
+        if (!decl->isRequirement() && (decl->kind == DeclKind::EnumCase ||
+                                       (decl->kind == DeclKind::Variable && decl->storage == Storage::Constant)))
             return member.reference;
     }
     for (const Facet& facet : facetsOf(program, conformerOf(requirement)))
@@ -152,7 +166,9 @@ DeclRef findConstant(Program& program, DeclRef requirement) {
     return {};
 }
 
-bool hasDefault(const Decl* requirement) { return requirement->syntax && (requirement->syntax->body || requirement->syntax->value); }
+bool hasDefault(const Decl* requirement) {
+    return requirement->syntax && (requirement->syntax->body || requirement->syntax->value);
+}
 
 bool isDifferentialMethod(const Decl* requirement) {
     return requirement->module->isLibrary && requirement->parent->name == NAME("IDifferentiable");
@@ -175,7 +191,8 @@ public:
         if (const auto broken = brokenConstraint(program_, facet_.container))
             sink_.add(Code::UnmetRequirement, span_, describeBroken(*broken));
         for (Decl* requirement : facet_.container.decl->members) {
-            if (requirement->kind == DeclKind::Variable && !findConstant(program_, {requirement, facet_.container.arguments}) && !hasDefault(requirement))
+            if (requirement->kind == DeclKind::Variable &&
+                !findConstant(program_, {requirement, facet_.container.arguments}) && !hasDefault(requirement))
                 missing(requirement);
             else if (requirement->isCallable())
                 checkFunction(requirement);
@@ -189,8 +206,10 @@ private:
     void missing(Decl* requirement) {
         Decl* shown = requirement->kind == DeclKind::Accessor ? requirement->parent : requirement;
         const std::string accessor = shown == requirement ? "" : concat("the '", requirement->name, "' of ");
-        Report& report = sink_.add(Code::UnmetRequirement, span_, concat(quoted(facet_.self), " lacks ", accessor, "'", show(program_, {shown, facet_.container.arguments}),
-                                                                         "', which ", quoted(facet_.interface), " requires"));
+        Report& report = sink_.add(Code::UnmetRequirement, span_,
+                                   concat(quoted(facet_.self), " lacks ", accessor, "'",
+                                          show(program_, {shown, facet_.container.arguments}), "', which ",
+                                          quoted(facet_.interface), " requires"));
         report.notes.emplace_back(requirement->span, "required here");
     }
 
@@ -205,7 +224,8 @@ private:
             ++sink_.failures;
         } else if (const auto broken = brokenConstraint(program_, reference)) {
             const bool isWritten = !written.empty() && written[0].reference.decl->parent == container_;
-            sink_.add(Code::UnmetRequirement, isWritten ? written[0].reference.decl->span : span_, describeBroken(*broken));
+            sink_.add(Code::UnmetRequirement, isWritten ? written[0].reference.decl->span : span_,
+                      describeBroken(*broken));
         }
     }
 
@@ -214,21 +234,30 @@ private:
         Decl* written = witness.written && witness.written->parent == container_ ? witness.written : nullptr;
         if (!witness.target) {
             const auto& reports = witness.clone->state->body->sink.reports;
-            if (hasDefault(requirement) || isDifferentialMethod(requirement) || (reports.empty() && witness.clone->state->body->body.hasErrors))
+            if (hasDefault(requirement) || isDifferentialMethod(requirement) ||
+                (reports.empty() && witness.clone->state->body->body.hasErrors))
                 return;
             if (!written || !written->isCallable())
                 return missing(requirement);
-            sink_.add(Code::UnmetRequirement, written->span, concat("'", written->name, "' does not match '", show(program_, {requirement, facet_.container.arguments}), "' of ", quoted(facet_.interface)));
+            sink_.add(Code::UnmetRequirement, written->span,
+                      concat("'", written->name, "' does not match '",
+                             show(program_, {requirement, facet_.container.arguments}), "' of ",
+                             quoted(facet_.interface)));
             return;
         }
         if (!written || written->kind != DeclKind::Function)
             return;
         if (hasDefault(requirement) && !written->has(Modifier::Override) && !requirement->module->isLibrary)
-            sink_.add(Code::UnmetRequirement, written->span, concat("'", written->name, "' replaces a default of ", quoted(facet_.interface), ", so it needs 'override'"));
+            sink_.add(Code::UnmetRequirement, written->span,
+                      concat("'", written->name, "' replaces a default of ", quoted(facet_.interface),
+                             ", so it needs 'override'"));
         const DerivativeInfo& wanted = derivativeInfoOf(program_, requirement);
         const DerivativeInfo& given = derivativeInfoOf(program_, written);
-        if (((wanted.isBackward && !given.isBackward) || (wanted.isForward && !given.isForward)) && !requirement->attribute(NAME("MaybeDifferentiable")))
-            sink_.add(Code::NotDifferentiable, written->span, concat("'", written->name, "' must be [Differentiable], as ", quoted(facet_.interface), " requires"));
+        if (((wanted.isBackward && !given.isBackward) || (wanted.isForward && !given.isForward)) &&
+            !requirement->attribute(NAME("MaybeDifferentiable")))
+            sink_.add(
+                Code::NotDifferentiable, written->span,
+                concat("'", written->name, "' must be [Differentiable], as ", quoted(facet_.interface), " requires"));
     }
 
     Program& program_;
@@ -243,7 +272,8 @@ private:
 Expr* Checker::makeForwardingTry(const Operand& callee, Span span) {
     tried_ = span;
     Expr* call = makeCall(callee, parameterValues(), span);
-    return call->kind == ExprKind::Call && call->target.decl->errorType ? make(ExprKind::Try, call->type, span, {call}) : call;
+    return call->kind == ExprKind::Call && call->target.decl->errorType ? make(ExprKind::Try, call->type, span, {call})
+                                                                        : call;
 }
 
 DeclRef resolveRequirement(Program& program, DeclRef requirement) {
@@ -257,9 +287,10 @@ DeclRef resolveRequirement(Program& program, DeclRef requirement) {
     const auto facet = std::ranges::find_if(facets, [&](const Facet& candidate) {
         return candidate.container.decl == interface && std::ranges::equal(candidate.container.arguments, outer);
     });
-    if (facet != facets.end() && facet->origin) {
+    if (facet != facets.end()) {
         // Looked up on the concrete type, so that its extensions count too.
-        const Witness& witness = findWitness(program, {requirement.decl, keep(program, outer)}, facet->origin.decl->module->root);
+        const Witness& witness = findWitness(program, {requirement.decl, keep(program, outer)},
+                                             (facet->origin ? facet->origin.decl : interface)->module->root);
         if (witness.target)
             return substitute(program, witness.target, {witness.clone, requirement.arguments.subspan(outer.size())});
     }
@@ -274,10 +305,12 @@ void validateConformances(Program& program, Decl* container) {
         return;
     const Checker scope(program, container);
     for (const Facet& facet : facetsOf(program, self)) {
-        if (facet.origin.decl != container || facet.self != self || (isEnum(self) && facet.container.decl->module->isLibrary))
+        if (facet.origin.decl != container || facet.self != self ||
+            (isEnum(self) && facet.container.decl->module->isLibrary))
             continue;
         const auto& bases = basesOf(program, container);
-        const auto base = std::ranges::find_if(bases, [&](const Base& written) { return findInterface(program, written.type, facet.container.decl); });
+        const auto base = std::ranges::find_if(
+            bases, [&](const Base& written) { return findInterface(program, written.type, facet.container.decl); });
         ConformanceValidator(program, container, facet, base == bases.end() ? container->span : base->span).run();
     }
 }
