@@ -89,7 +89,8 @@ TypeTable::Record& TypeTable::finished(SemaType type) {
         return record;
     if (record.progress == Progress::Started)
         unsupported("'", nameOf(type), "' would contain itself; hold it through a pointer instead");
-    if (type->depth > maxTypeDepth || nesting_ > 4 * maxTypeDepth)
+    // The checker gives an error type for one that is past its own limit.
+    if (type->hasError || type->depth > maxTypeDepth || nesting_ > 4 * maxTypeDepth)
         pastLimit("a type here is nested more than ", maxTypeDepth,
                   " deep; a generic may be instantiating itself without end");
     record.progress = Progress::Started;
