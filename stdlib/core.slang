@@ -76,9 +76,10 @@ extension<T> Optional<T>
 }
 
 /// A tuple of the arguments.
-Tuple<expand each T> makeTuple<each T>(expand each T v) { return Tuple<expand each T>(expand each v); }
+[Differentiable] Tuple<expand each T> makeTuple<each T>(expand each T v) { return Tuple<expand each T>(expand each v); }
 
 /// A tuple of the elements of `t`, then those of `u`.
+[Differentiable]
 Tuple<expand each T, expand each U> concat<each T, each U>(Tuple<expand each T> t, Tuple<expand each U> u)
 {
     return Tuple<expand each T, expand each U>(expand each t, expand each u);

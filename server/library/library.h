@@ -17,7 +17,11 @@ syntax::List<syntax::Decl> extensionsOf(Name target);
 /// Every top-level name, sorted.
 std::span<const std::string_view> allNames();
 
-/// Whether the file is one of the library's.
+/// Every name for which extensionsOf() gives something, sorted.
+std::span<const std::string_view> allExtensionTargets();
+
+/// Whether the file is one of the library's. Its path is then "<library>/NAME.slang", and its text has the macros
+/// expanded, with a `///` line above every public declaration.
 bool isLibraryFile(const SourceFile& file);
 
 } // namespace slanglens::library
