@@ -1,0 +1,24 @@
+#pragma once
+
+// The checks that need one function alone, and the signatures of what it calls.
+
+#include "flow/finding.h"
+#include "flow/queries.h"
+
+namespace slanglens::flow {
+
+/// What kernels and host functions may take and give.
+void checkSignature(Program& program, Decl& function, Findings& findings);
+/// Missing returns, reads of what nothing assigned, and outputs left unassigned.
+void checkInitialization(const Function& function, Findings& findings);
+/// In a [Differentiable] function: derivatives that are lost, and loops without a bound.
+void checkDerivatives(const Function& function, Findings& findings);
+/// Expressions that are wrong or suspect wherever they stand.
+void checkExpressions(const Function& function, Findings& findings);
+/// Guards that let an index reach a tensor's size.
+void checkGuards(const Function& function, Findings& findings);
+
+/// Whether `start; loop` counts a variable from one constant to another, as slangc needs to see it.
+bool isCountedLoop(Program& program, const Stmt& start, const Stmt& loop);
+
+} // namespace slanglens::flow

@@ -1,0 +1,144 @@
+// Like slangc, this speaks only where no path at all has assigned the variable.
+
+#include "base/text.h"
+#include "flow/checks.h"
+#include "flow/dataflow.h"
+
+#include <algorithm>
+
+namespace slanglens::flow {
+namespace {
+
+/// Whether a variable of the type has bits that could be left unset.
+bool holdsData(Program& program, const Type* type, int depth = 0) {
+    constexpr int deepest = 8;
+    switch (type->kind) {
+    case TypeKind::Scalar:
+    case TypeKind::Vector:
+    case TypeKind::Matrix:
+    case TypeKind::Pointer: return true;
+    case TypeKind::Array:
+        return type->arguments.size() == 2 && type->arguments[1]->value > 0 &&
+               holdsData(program, type->element(), depth);
+    case TypeKind::Nominal: break;
+    default: return false;
+    }
+    if (type->decl->kind != DeclKind::Struct)
+        return type->decl->kind == DeclKind::Enum;
+    if (isLibrary(*type->decl))
+        return sema::isLibraryType(type, NAME("TensorView")) || sema::isLibraryType(type, NAME("DifferentialPair"));
+    return depth < deepest &&
+           std::ranges::any_of(
+               sema::fieldsOf(program, type->decl),
+               [&](Decl* field) { return holdsData(program, sema::resolve(program, field)->type, depth + 1); });
+}
+
+class Initialization final : Dataflow {
+public:
+    explicit Initialization(const Function& checked) : Dataflow(checked) {
+        for (Decl* parameter : function.decl.parameters)
+            if (parameter->direction == Direction::Out && holdsData(function.program, parameter->type))
+                outputs_.push_back(parameter);
+        const Decl* owner = function.decl.parent;
+        if (function.decl.kind == DeclKind::Constructor && owner->kind == DeclKind::Struct)
+            for (Decl* field : sema::fieldsOf(function.program, function.decl.parent))
+                if (field->syntax && !field->syntax->value &&
+                    holdsData(function.program, sema::resolve(function.program, field)->type))
+                    outputs_.push_back(field);
+        watched_.insert(outputs_.begin(), outputs_.end());
+    }
+
+    void report(Findings& findings) {
+        const Decl& decl = function.decl;
+        if (run() && decl.kind != DeclKind::Constructor && !decl.type->is(TypeKind::Void))
+            findings.push_back({Code::MissingReturn, decl.span,
+                                concat('\'', displayName(decl), "' can reach its end without returning a value")});
+        Set<const Decl*> reported;
+        for (const auto& [use, isAssigned] : reads_)
+            if (!isAssigned && reported.insert(use->target.decl).second)
+                findings.push_back({Code::UninitializedUse,
+                                    use->span,
+                                    concat('\'', use->target.decl->name, "' is read before anything is assigned to it"),
+                                    {{use->target.decl->span, "it is declared here, without a value"}}});
+        for (const auto& [exit, isAssigned] : exits_)
+            if (const auto [stmt, output] = exit; !isAssigned && reported.insert(output).second)
+                findings.push_back({Code::UnassignedOutput, stmt ? stmt->span : decl.span,
+                                    concat('\'', displayName(decl), "' returns without assigning the ",
+                                           output->kind == DeclKind::Parameter ? "'out' parameter '" : "field '",
+                                           output->name, '\'')});
+    }
+
+private:
+    static constexpr Bits assigned = 1;
+
+    Bits evaluate(const Expr& expr) override {
+        if (expr.kind == ExprKind::Variable && watched_.contains(expr.target.decl))
+            reads_[&expr] |= get(expr.target.decl) != 0;
+        if (expr.kind == ExprKind::Assign) {
+            evaluate(*expr.operands[1]);
+            if (expr.readsTarget && rootOf(*expr.operands[0]).kind != ExprKind::This)
+                evaluate(*expr.operands[0]);
+            else
+                write(*expr.operands[0]);
+            return 0;
+        }
+        if (expr.kind == ExprKind::Call && expr.target.decl->name == NAME("getCount") && isLibrary(*expr.target.decl))
+            return 0;
+        for (size_t i = 0; i < expr.operands.size(); i++) {
+            if (mayWrite(directionOf(function.program, expr, i)))
+                write(*expr.operands[i]);
+            else
+                evaluate(*expr.operands[i]);
+        }
+        return 0;
+    }
+
+    void write(const Expr& place) {
+        const bool isOwnField = place.kind == ExprKind::Field && place.operands[0]->kind == ExprKind::This;
+        if (place.kind == ExprKind::Variable || isOwnField) {
+            if (watched_.contains(place.target.decl))
+                set(place.target.decl, assigned);
+        } else if (place.kind == ExprKind::This) {
+            for (const Decl* output : outputs_)
+                if (output->kind != DeclKind::Parameter)
+                    set(output, assigned);
+        } else if (isPartOfOperand(place)) {
+            for (const Expr* index : place.operands.subspan(1))
+                evaluate(*index);
+            write(*place.operands[0]);
+        } else {
+            evaluate(place);
+        }
+    }
+
+    void declare(Decl& variable, const Expr* value) override {
+        if (value) {
+            evaluate(*value);
+        } else if (holdsData(function.program, variable.type)) {
+            watched_.insert(&variable);
+            set(&variable, 0);
+        }
+    }
+
+    void leave(const Stmt* stmt) override {
+        if (stmt && stmt->value) {
+            evaluate(*stmt->value);
+            if (function.decl.kind == DeclKind::Constructor)
+                return;
+        }
+        for (const Decl* output : outputs_)
+            exits_[{stmt, output}] |= get(output) != 0;
+    }
+
+    std::vector<const Decl*> outputs_;
+    Set<const Decl*> watched_;
+    /// Whether any path has assigned the variable by then.
+    Map<const Expr*, bool> reads_;
+    Map<std::pair<const Stmt*, const Decl*>, bool> exits_;
+};
+
+} // namespace
+
+void checkInitialization(const Function& function, Findings& findings) { Initialization(function).report(findings); }
+
+} // namespace slanglens::flow

@@ -1,0 +1,87 @@
+#include "base/text.h"
+#include "flow/checks.h"
+
+namespace slanglens::flow {
+namespace {
+
+/// What Python can pass to a function, or take from it.
+class Binding {
+public:
+    Binding(Program& program, Name tensor) : program_(program), tensor_(tensor) {}
+
+    /// The part of the type that has no counterpart in Python, or null.
+    const Type* obstacleIn(const Type* type) {
+        if (type->is(TypeKind::Pointer))
+            return type;
+        if (type->is(TypeKind::Array))
+            return obstacleIn(type->element());
+        if (!type->is(TypeKind::Nominal) || type->decl->kind != DeclKind::Struct || sema::isLibraryType(type, tensor_))
+            return nullptr;
+        if (type->decl->attribute(NAME("__builtin_type")) || sema::isLibraryType(type, NAME("String")) ||
+            sema::isLibraryType(type, NAME("NativeString")))
+            return type;
+        // A struct that holds itself is the checker's to report.
+        if (!seen_.insert(type->decl).second)
+            return nullptr;
+        for (Decl* field : sema::fieldsOf(program_, type->decl)) {
+            const Type* declared = sema::resolve(program_, field)->type;
+            if (const Type* obstacle = obstacleIn(sema::substitute(program_, declared, {type->decl, type->arguments})))
+                return obstacle;
+        }
+        return nullptr;
+    }
+
+private:
+    Program& program_;
+    Name tensor_;
+    Set<const Decl*> seen_;
+};
+
+void checkBinding(Program& program, const Decl& function, Name tensor, Findings& findings) {
+    const auto check = [&](const Decl& decl, std::string_view verb, const std::string& subject) {
+        if (const Type* obstacle = Binding(program, tensor).obstacleIn(decl.type))
+            findings.push_back(
+                {Code::KernelSignature, decl.span,
+                 concat("Python cannot ", verb, ' ', subject, ": '", sema::show(obstacle),
+                        "' has no counterpart there; use numbers, '", tensor, "', or structs and arrays of them")});
+    };
+    for (const Decl* parameter : function.parameters) {
+        if (mayWrite(parameter->direction))
+            findings.push_back({Code::KernelSignature, parameter->span,
+                                concat("Python cannot pass '", parameter->name,
+                                       "' by reference; write the result to a tensor instead")});
+        else
+            check(*parameter, "pass", concat('\'', parameter->name, '\''));
+    }
+    check(function, "take", concat("the result of '", function.name, '\''));
+}
+
+void checkDifferentiableKernel(Program& program, const Decl& kernel, Findings& findings) {
+    for (const Decl* parameter : kernel.parameters)
+        if (!parameter->has(Modifier::NoDiff) && sema::differentialOf(program, parameter->type))
+            findings.push_back({Code::KernelSignature,
+                                parameter->span,
+                                concat("a differentiable kernel has no way to pass the derivative of '",
+                                       parameter->name, "'; mark it 'no_diff', or pass it in a 'DiffTensorView'"),
+                                {},
+                                Finding::Edit{"Mark it 'no_diff'", parameter->syntax->span, "no_diff "}});
+}
+
+} // namespace
+
+void checkSignature(Program& program, Decl& function, Findings& findings) {
+    if (isHostEntry(function))
+        checkBinding(program, function, NAME("TorchTensor"), findings);
+    if (!sema::isCudaKernel(function))
+        return;
+    if (!function.type->is(TypeKind::Void) && !function.type->hasError)
+        findings.push_back({Code::KernelSignature, function.span,
+                            concat("the kernel '", function.name, "' cannot return '", sema::show(function.type),
+                                   "'; return 'void', and write the result to a tensor")});
+    if (hasDifferentiableAttribute(function))
+        checkDifferentiableKernel(program, function, findings);
+    if (function.attribute(NAME("AutoPyBindCUDA")))
+        checkBinding(program, function, NAME("TensorView"), findings);
+}
+
+} // namespace slanglens::flow
