@@ -29,6 +29,9 @@ const MODIFIERS_WITH_ARGUMENTS = [
   '__glsl_extension',
 ];
 
+// Calls that may give a type.
+const PACK_QUERIES = ['__first', '__last', '__trimFirst', '__trimLast', '__packBranch'];
+
 const oneOf = (words) => (words.length === 1 ? words[0] : choice(...words));
 const separated = (rule, separator = ',') => seq(rule, repeat(seq(separator, rule)));
 const list = (rule) => optional(seq(separated(rule), optional(',')));
@@ -98,6 +101,7 @@ export default grammar({
       $.constraint_declaration,
       $.static_assertion,
       $.capability_declaration,
+      $.function_extension,
       $.empty,
     ),
 
@@ -165,8 +169,9 @@ export default grammar({
       seq('__generic_value_param', name($), optional(typeAnnotation($)), optional(initializer($)), ';'),
     ),
 
-    typedef_declaration: ($) => seq('typedef', repeat($._decoration), field('type', $._declared_type),
-      $._declarators, ';'),
+    typedef_declaration: ($) => prec.right(seq('typedef', repeat($._decoration), field('type', $._declared_type),
+      alias($._array_declarator, $.declarator), optional(';'))),
+    _array_declarator: ($) => prec.right(seq(name($), repeat($.array_size))),
 
     typealias_declaration: ($) => seq('typealias', name($), optional($.generic_parameters), repeat($.where_clause),
       '=', field('type', $._type_expression), repeat($.where_clause), ';'),
@@ -194,6 +199,8 @@ export default grammar({
       seq('__init', $._signature, $._function_end),
       seq('__subscript', $._signature, optional(resultType($)), repeat($.where_clause), choice($.accessors, ';')),
     ),
+    function_extension: ($) => seq('__func_extension', optional($.generic_parameters), $.identifier, $.arguments,
+      $._signature, optional(resultType($)), $._function_end),
     _function_name: ($) => field('name', choice($.identifier, $.operator_name)),
     _signature: ($) => seq(optional($.generic_parameters), $.parameters,
       optional(seq('throws', field('error', $._type)))),
@@ -214,7 +221,10 @@ export default grammar({
     _conjunction: ($) => seq(choice($._type, alias($._conjunction, $.binary_expression)), '&', $._type),
 
     property_declaration: ($) => seq('property',
-      choice(seq(name($), typeAnnotation($)), seq(repeat($._decoration), field('type', $._type), name($))),
+      choice(
+        seq(name($), typeAnnotation($)),
+        seq(repeat($._decoration), field('type', $._type), name($), repeat($.array_size)),
+      ),
       choice($.accessors, ';')),
 
     accessors: ($) => seq('{', repeat($._accessor), '}'),
@@ -364,7 +374,9 @@ export default grammar({
       $.assembly_expression,
     ),
 
-    _path: ($) => choice($.identifier, $.global_name, $.member_expression, $.index_expression, $.generic_expression),
+    _path: ($) => choice($.identifier, $.global_name, $.member_expression, $.index_expression, $.generic_expression,
+      alias($._pack_query, $.call_expression)),
+    _pack_query: ($) => seq(alias(choice(...PACK_QUERIES), $.identifier), $.arguments),
     global_name: ($) => seq('::', name($)),
     member_expression: ($) => member($, $._path),
     index_expression: ($) => index($, $._path),

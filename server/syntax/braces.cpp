@@ -215,12 +215,10 @@ private:
 
     void report(Place place, std::string message) {
         // Text that was cut short, or swallowed by a string with no end, has had its error.
-        const bool isExplained = std::ranges::any_of(record_.problems, [&](const Problem& problem) {
-            return problem.code == Code::SourceLimit || problem.code == Code::InvalidMacroUse ||
-                   problem.code == Code::InvalidLiteral ||
-                   (problem.place.file == place.file && problem.place.end == place.end);
-        });
-        if (!isExplained)
+        const bool isRepeat = !record_.problems.empty() && record_.problems.back().place.file == place.file &&
+                              record_.problems.back().place.end == place.end;
+        if (!isRepeat && !record_.has(Code::SourceLimit) && !record_.has(Code::InvalidMacroUse) &&
+            !record_.has(Code::InvalidLiteral) && !record_.has(Code::IncludeNotFound))
             record_.problems.push_back({Code::SyntaxError, place, std::move(message)});
     }
 

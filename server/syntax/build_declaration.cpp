@@ -110,7 +110,10 @@ void Builder::declaration(Node node, const Decorations& decorations, Decls& out)
     case Rule::enum_case: add(DeclKind::EnumCase); break;
     case Rule::associated_type_declaration: add(DeclKind::AssociatedType); break;
     case Rule::typealias_declaration: add(DeclKind::TypeAlias); break;
-    case Rule::property_declaration: add(DeclKind::Property); break;
+    case Rule::property_declaration: return out.push_back(property(node, decorations));
+    case Rule::function_extension:
+        report(Code::IgnoredText, node.first().token, "'__func_extension' is experimental, and has no effect");
+        return out.push_back(make(DeclKind::Other, node, decorations));
     case Rule::accessor: return out.push_back(accessor(node, decorations));
     case Rule::let_declaration:
         add(DeclKind::Variable)->modifiers.add(keyword == NAME("let") ? Modifier::Let : Modifier::Var);
@@ -296,6 +299,14 @@ void Builder::function(Node node, const Decorations& decorations, Decls& out) {
     if (definedResult)
         decl->type = definedResult;
     out.push_back(decl);
+}
+
+Decl* Builder::property(Node node, Decorations decorations) {
+    for (const Node part : node)
+        addDecoration(part, decorations);
+    Decl* decl = declare(DeclKind::Property, node, decorations);
+    decl->type = withArraySizes(decl->type, node.begin(), node.end());
+    return decl;
 }
 
 Decl* Builder::accessor(Node node, const Decorations& decorations) {

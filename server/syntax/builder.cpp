@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "syntax/repair.h"
+#include "syntax/words.h"
 
 #include <algorithm>
 
@@ -12,6 +13,16 @@ using enum TokenKind;
 
 /// After this many errors in a fragment, the text is taken not to be Slang and is no longer mended.
 constexpr uint32_t mostMendedErrors = 50;
+
+std::string explainUnknownWord(std::string_view word) {
+    if (isWordOfC(word))
+        return concat("Slang has no '", word, "'; its integer types are 'int', 'uint', 'int64_t' and the like");
+    if (const std::string nearest = nearestModifier(word); !nearest.empty())
+        return concat('\'', word, "' is not a modifier; did you mean '", nearest, "'?");
+    if (word.starts_with("__"))
+        return concat('\'', word, "' is not a modifier of Slang");
+    return concat('\'', word, "' is not defined; if it is a macro, define it with #define or -D ", word, "=...");
+}
 
 bool introducesName(const Slot& slot) {
     for (const std::string_view word : {"return", "else", "case", "do", "throw", "import", "is", "as", "new", "where"})
@@ -100,7 +111,9 @@ void Builder::report(Context context, const Mistake& mistake) {
     const bool endsFile = isPastEnd && !previous.isAny(Semicolon, CloseBrace);
     const bool isAtFileScope = context == Context::Declarations && depth_ == 0;
     Finding finding{.token = mistake.token, .mend = mistake.mend, .mendAfter = mistake.previous};
-    if (isPastEnd || (mistake.isAtLineEnd && !mistake.expected.empty() && !isAtFileScope)) {
+    if (mistake.isUnknownWord) {
+        finding.message = explainUnknownWord(previous.text.text());
+    } else if (isPastEnd || (mistake.isAtLineEnd && !mistake.expected.empty() && !isAtFileScope)) {
         finding.token = mistake.previous;
         finding.anchor = endsFile ? Finding::Anchor::EndOfFile : Finding::Anchor::AfterToken;
         finding.message = mistake.expected.empty()

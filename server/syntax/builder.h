@@ -132,6 +132,7 @@ private:
     Decl* typeDefinition(Node node, const Decorations& decorations, Name user = {});
     void addPart(Node part, Decl& decl, std::vector<const Constraint*>& constraints);
     void function(Node node, const Decorations& decorations, Decls& out);
+    Decl* property(Node node, Decorations decorations);
     Decl* accessor(Node node, const Decorations& decorations);
     void declarators(DeclKind kind, Node node, const Decorations& decorations, Decls& out);
     const Expr* declaredType(Node parent, const Decorations& decorations, Decls& out);

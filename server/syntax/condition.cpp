@@ -129,10 +129,13 @@ private:
             return host_.findMacro(operandName()) != nullptr;
         if (token_.text == NAME("__has_feature"))
             return operandName() == NAME("hlsl_vk_buffer_pointer");
-        if (isEvaluated_ && !token_.isInvented)
-            host_.report(Code::UndefinedMacro, placeOf(token_),
-                         concat(describe(token_), " is not defined, so it counts as 0"), undefinedNameWarning);
+        const Token name = token_;
         advance();
+        if (token_.is(OpenParen))
+            return fail(concat("the macro ", describe(name), " is not defined; define it with #define or -D"));
+        if (isEvaluated_ && !name.isInvented)
+            host_.report(Code::UndefinedMacro, placeOf(name),
+                         concat(describe(name), " is not defined, so it counts as 0"), undefinedNameWarning);
         return 0;
     }
 

@@ -123,8 +123,8 @@ std::vector<WarningPragma> readWarningPragma(MacroHost& host, const Directive& d
         const Token specifier = operands.take();
         const std::optional<WarningAction> action = actionNamed(specifier.text.text());
         if (!action) {
-            host.report(Code::IgnoredDirective, placeOf(specifier),
-                        concat("'#pragma warning' has no ", describe(specifier)), unknownSpecifierWarning);
+            host.report(Code::IgnoredText, placeOf(specifier), concat("'#pragma warning' has no ", describe(specifier)),
+                        unknownSpecifierWarning);
             return pragmas;
         }
         if (*action == WarningAction::Push || *action == WarningAction::Pop)

@@ -157,6 +157,7 @@ std::vector<Token> Expander::substitute(const Macro& macro, const Token& use, co
             tokens.push_back(placedAt(token, use));
         } else if (isString) {
             tokens.push_back(lexAt(quoteString(spell(arguments[*parameter])), use));
+            tokens.back().origin = token.origin;
         } else {
             const bool isRaw = isPasted || (i + 1 < macro.body.size() && macro.body[i + 1].is(TokenKind::HashHash));
             if (!isRaw && !expanded[*parameter])
@@ -201,8 +202,8 @@ void Expander::paste(std::vector<Token>& tokens, size_t right, const Token& use)
         return giveUp(concat("'##' makes a token of more than ", longestPastedToken, " characters here"));
     Token joined = Lexer(text).next();
     if (joined.end != text.size() || joined.isAny(TokenKind::End, TokenKind::Invalid))
-        return host_.report(Code::IgnoredDirective, placeOf(use),
-                            concat("'##' makes '", text, "', which is not one token"), pasteWarning);
+        return host_.report(Code::IgnoredText, placeOf(use), concat("'##' makes '", text, "', which is not one token"),
+                            pasteWarning);
     joined.followsSpace = left.followsSpace;
     left = placedAt(joined, use);
     tokens.erase(tokens.begin() + static_cast<ptrdiff_t>(right));

@@ -22,15 +22,29 @@ Diagnostic* add(const Record& record, const Problem& problem, Diagnostics& diagn
 
 Place endOf(Place place) { return {place.file, place.end, place.end}; }
 
+const Place* spellingOf(const Fragment& fragment, uint32_t index) {
+    const Token& token = fragment.tokens[index];
+    return token.is(TokenKind::OpenBrace) || token.origin == 0 ? nullptr
+                                                               : &fragment.record->spellings[token.origin - 1];
+}
+
 void addFindings(const Fragment& fragment, Diagnostics& diagnostics) {
     const Record& record = *fragment.record;
     for (const Finding& finding : fragment.findings) {
-        Place place = fragment.placeOf(finding.token);
+        // The file that was not found may define the macros that this code needs.
+        if (finding.code == Code::SyntaxError && record.has(Code::IncludeNotFound))
+            continue;
+        const Place use = fragment.placeOf(finding.token);
+        const Place* written = finding.anchor == Finding::Anchor::Token ? spellingOf(fragment, finding.token) : nullptr;
+        const bool isInMacro = written && written->file == use.file;
+        Place place = isInMacro ? *written : use;
         if (finding.anchor == Finding::Anchor::EndOfFile)
             place.end = static_cast<uint32_t>(record.files[place.file]->text().size());
         if (finding.anchor != Finding::Anchor::Token)
             place = endOf(place);
         Diagnostic* added = add(record, {finding.code, place, finding.message, finding.number}, diagnostics);
+        if (added && isInMacro)
+            added->notes.push_back({record.rangeOf(use), "in this use of the macro"});
         if (added && !finding.mend.empty() && !fragment.tokens[finding.mendAfter].isExpanded)
             added->fixes.push_back({concat("Insert '", finding.mend, '\''),
                                     {{record.rangeOf(endOf(fragment.placeOf(finding.mendAfter))), finding.mend}}});
@@ -56,6 +70,11 @@ SourceRange locate(Span span) {
         place.end = std::max(place.end, last.end);
     }
     return span.fragment->record->rangeOf(place);
+}
+
+SourceRange locateInMacro(Span span) {
+    const Place* written = span ? spellingOf(*span.fragment, span.first) : nullptr;
+    return written ? span.fragment->record->rangeOf(*written) : SourceRange{};
 }
 
 std::string spell(Span span) {

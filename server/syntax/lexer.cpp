@@ -8,7 +8,6 @@
 namespace slanglens::syntax {
 namespace {
 
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view noBreakSpace = "\xC2\xA0";
 
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
@@ -248,6 +247,10 @@ std::vector<Token> lexWithComments(std::string_view text) {
     for (Token token = lexer.nextOrComment(); !token.is(TokenKind::End); token = lexer.nextOrComment())
         tokens.push_back(token);
     return tokens;
+}
+
+bool wouldJoin(std::string_view left, std::string_view right) {
+    return Lexer(concat(left, right)).nextOrComment().end != left.size();
 }
 
 std::string explainInvalid(std::string_view text) {

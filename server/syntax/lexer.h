@@ -6,6 +6,8 @@
 
 namespace slanglens::syntax {
 
+inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 /// Cuts raw text into tokens. A directive is a Hash that starts a line, and the tokens up to the next that starts one.
 class Lexer {
 public:
@@ -45,6 +47,9 @@ private:
 
 /// Every token of `text`, comments too, without the End.
 std::vector<Token> lexWithComments(std::string_view text);
+
+/// Whether two tokens need a space between them to stay two.
+bool wouldJoin(std::string_view left, std::string_view right);
 
 /// What is wrong with the text of an Invalid token.
 std::string explainInvalid(std::string_view text);

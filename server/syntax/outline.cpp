@@ -50,7 +50,7 @@ public:
                 parens_ == 0 && previous->isAny(Semicolon, OpenBrace, CloseBrace) && !token.is(Semicolon);
             if (breaks || token.startsLine)
                 append(out_, '\n', std::string(4 * std::max(depth_, 0), ' '));
-            else if (token.followsSpace || wouldJoin(*previous, token))
+            else if (token.followsSpace || wouldJoin(spelling(*previous), spelling(token)))
                 out_ += ' ';
         }
         out_ += spelling(token);
@@ -64,10 +64,6 @@ public:
     }
 
 private:
-    static bool wouldJoin(const Token& left, const Token& right) {
-        return Lexer(concat(spelling(left), spelling(right))).next().end != spelling(left).size();
-    }
-
     void count(const Token& token) {
         depth_ += token.is(OpenBrace);
         parens_ += token.is(OpenParen) - token.is(CloseParen);
@@ -78,12 +74,18 @@ private:
     int parens_ = 0;
 };
 
-/// The white space and comments that stand right before `offset`, after any token or directive from `from` on.
-std::string_view triviaBefore(std::string_view text, uint32_t from, uint32_t offset) {
-    Lexer lexer(text.substr(0, offset), from);
-    for (Token token = lexer.next(); !token.is(End); token = lexer.next())
+/// The white space and comments right before `wanted`, or before the macro that starts a line with it as an argument.
+std::string_view triviaBefore(const Record& record, uint32_t from, const Token& wanted) {
+    const std::string_view text = record.files[0]->text();
+    std::string_view trivia;
+    Lexer lexer(text.substr(0, wanted.end), from);
+    for (Token token = lexer.next(); !token.is(End); token = lexer.next()) {
+        const bool opensLine = token.startsLine && record.macros.find(token.text, token.begin);
+        if (opensLine || !wanted.isExpanded || !wanted.startsLine)
+            trivia = text.substr(from, token.begin - from);
         from = token.end;
-    return text.substr(from, offset - from);
+    }
+    return trivia;
 }
 
 } // namespace
@@ -100,7 +102,7 @@ std::string expandMacros(const SourcePointer& file, Diagnostics& diagnostics) {
         // A macro's use comes before its arguments, so only its first token may lie past what has been copied.
         const bool startsUse = token.begin >= copied && (!previous || !previous->isExpanded || token.startsLine);
         if (!token.isExpanded || startsUse)
-            out += triviaBefore(file->text(), copied, token.begin);
+            out += triviaBefore(record, copied, token);
         if (token.isExpanded) {
             writer.write(token, startsUse ? nullptr : previous);
         } else {

@@ -136,6 +136,8 @@ private:
                 inputs_.pop_back();
             } else if (token.is(Hash) && token.startsLine) {
                 handleDirective(token);
+            } else if (token.is(Invalid) && textOf(token.file)[token.begin] == '/') {
+                report(Code::IgnoredText, {token.file, token.begin, token.begin + 2}, explainInvalid("/"));
             } else if (input().isActive()) {
                 return token.is(Invalid) ? withText(token, textOf(token.file)) : token;
             }
@@ -147,8 +149,9 @@ private:
         if (!input().isActive() && end.file == 0)
             record_.inactive.back().end = end.begin;
         for (const Conditional& open : std::exchange(input().conditionals, {}))
-            report(Code::InvalidDirective, placeOf(open.directive),
-                   concat("this '#", open.directive.text, "' has no '#endif'"));
+            report(Code::InvalidDirective, placeOf(end),
+                   concat("expected '#endif' for the '#", open.directive.text, "' on line ",
+                          record_.rangeOf(placeOf(open.directive)).start().line + 1));
     }
 
     void handleDirective(const Token& hash) {
@@ -259,6 +262,10 @@ private:
             report(Code::MacroRedefined, macro->place, concat("the macro '", macro->name, "' is already defined"),
                    redefinitionWarning);
         macro->from = moment_;
+        for (Token& token : macro->body) {
+            record_.spellings.push_back(placeOf(token));
+            token.origin = static_cast<uint32_t>(record_.spellings.size());
+        }
         record_.macros.define(std::move(*macro));
     }
 
@@ -276,7 +283,9 @@ private:
     }
 
     void pragma(const Directive& directive) {
-        const Token& subject = directive.operands.empty() ? directive.name : directive.operands[0];
+        if (directive.operands.empty())
+            return report(Code::InvalidDirective, placeOf(directive.name), "expected a name after '#pragma'");
+        const Token& subject = directive.operands[0];
         if (subject.text == NAME("once")) {
             includedOnce_.insert(subject.file);
         } else if (subject.text == NAME("warning")) {
@@ -285,8 +294,7 @@ private:
                 record_.warningPragmas.push_back(part);
             }
         } else {
-            report(Code::IgnoredDirective, placeOf(subject),
-                   concat("'#pragma ", directive.operands.empty() ? "" : spelling(subject), "' has no effect"),
+            report(Code::IgnoredText, placeOf(subject), concat("'#pragma ", spelling(subject), "' has no effect"),
                    pragmaWarning);
         }
     }

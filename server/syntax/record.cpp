@@ -35,6 +35,8 @@ bool MacroTable::undefine(Name name, Moment moment) {
     return true;
 }
 
+bool Record::has(Code code) const { return std::ranges::find(problems, code, &Problem::code) != problems.end(); }
+
 void Record::shift(uint32_t offset, uint32_t distance) {
     const auto move = [&](uint32_t& position) {
         if (position >= offset && position != never)
@@ -61,6 +63,7 @@ void Record::shift(uint32_t offset, uint32_t distance) {
         movePlace(pragma.place);
         move(pragma.moment);
     }
+    std::ranges::for_each(spellings, movePlace);
     std::ranges::for_each(inactive, movePlace);
 }
 

@@ -90,6 +90,8 @@ struct Inclusion {
 struct Record {
     std::vector<SourcePointer> files;
     MacroTable macros;
+    /// Where the tokens of macros' bodies are written.
+    std::vector<Place> spellings;
     std::vector<Problem> problems;
     std::vector<Inclusion> inclusions;
     std::vector<WarningPragma> warningPragmas;
@@ -98,6 +100,8 @@ struct Record {
     int languageVersion = 0;
     /// `__LINE__` was used, so tokens depend on how many lines precede them.
     bool countsLines = false;
+
+    bool has(Code code) const;
 
     SourceRange rangeOf(Place place) const { return {files[place.file], place.begin, place.end}; }
 

@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "syntax/shape.h"
+#include "syntax/words.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace slanglens::syntax {
 namespace {
@@ -47,6 +49,10 @@ std::vector<size_t> openBrackets(const Slots& slots, size_t position) {
     return open;
 }
 
+bool mayBeModifierOrMacro(std::string_view name) {
+    return isMacroLike(name) || name.starts_with("__") || isWordOfC(name) || !nearestModifier(name).empty();
+}
+
 class Repairer {
 public:
     Repairer(Context context, Slots& slots, uint32_t end) : context_(context), slots_(slots), end_(end) {}
@@ -55,6 +61,11 @@ public:
         std::vector<Mistake> mistakes;
         size_t error = findError(context_, slots_);
         while (error != noError && mistakes.size() < mostMistakes) {
+            if (const std::optional<Mistake> word = dropUnknownWord(error)) {
+                mistakes.push_back(*word);
+                error = findError(context_, slots_);
+                continue;
+            }
             best_ = {.unread = slots_.size() - std::min(error + leastProgress - 1, slots_.size())};
             search(error);
             if (best_.slots.empty() || !(best_.isSound || leavesLine(error))) {
@@ -87,6 +98,37 @@ private:
             if (startsLine(i))
                 return true;
         return false;
+    }
+
+    /// As in `unsigned int i`, `__shared__ float x` or `UNDEFINED_MACRO struct S`.
+    std::optional<Mistake> dropUnknownWord(size_t error) {
+        constexpr size_t furthestBack = 12;
+        for (size_t i = error - std::min(error, furthestBack); i <= error && i < slots_.size(); ++i) {
+            const bool startsItem = i == 0 || (!slots_[i - 1].isPlainName() &&
+                                               slots_[i - 1].isAny(Identifier, OpenParen, Comma, CloseBracket));
+            if (!startsItem || !slots_[i].isPlainName() || !mayBeModifierOrMacro(slots_[i].name.text()))
+                continue;
+            const size_t next = endOfUse(i);
+            const bool isAlone = next == slots_.size() && i == 0 && context_ == Context::Declarations;
+            if (!isAlone && (next == slots_.size() || !slots_[next].isAny(Identifier, OpenBracket)))
+                continue;
+            const Slots shorter = replaced(slots_, i, next, {});
+            if (const size_t later = probe(shorter); later == noError || later + (next - i) >= error + leastProgress) {
+                const Mistake mistake{.token = slots_[i].token, .previous = slots_[i].token, .isUnknownWord = true};
+                slots_ = shorter;
+                return mistake;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Past a name and its arguments, if it has any.
+    size_t endOfUse(size_t name) const {
+        size_t next = name + 1;
+        for (int depth = 0; next < slots_.size() && (depth > 0 || (next == name + 1 && slots_[next].is(OpenParen)));
+             ++next)
+            depth += slots_[next].is(OpenParen) - slots_[next].is(CloseParen);
+        return next;
     }
 
     void search(size_t error) {

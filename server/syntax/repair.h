@@ -15,6 +15,8 @@ struct Mistake {
     /// The token before, and whether the line ends there.
     uint32_t previous = 0;
     bool isAtLineEnd = false;
+    /// The token is a word that stands where only a modifier or a macro could.
+    bool isUnknownWord = false;
 };
 
 /// Finds the mistakes of slots that do not parse, and changes the slots so that they do, if a small change is enough.

@@ -16,7 +16,7 @@ namespace slanglens::syntax {
     X(extension_declaration) X(enum_declaration) X(enum_cases) X(enum_case) X(buffer_declaration) \
     X(associated_type_declaration) X(global_parameter_declaration) X(typedef_declaration) X(typealias_declaration) \
     X(constraint_declaration) X(static_assertion) X(capability_declaration) X(variable_declaration) \
-    X(pointer_declarator) X(declarator) X(array_size) X(semantic) X(let_declaration) X(function_declaration) \
+    X(pointer_declarator) X(declarator) X(array_size) X(semantic) X(let_declaration) X(function_declaration) X(function_extension) \
     X(parameters) X(parameter) X(property_declaration) X(accessors) X(accessor) X(generic_parameters) \
     X(type_parameter) X(value_parameter) X(where_clause) X(pointer_type) X(function_type) X(modified_type) X(empty) \
     X(block) X(expression_statement) X(if_statement) X(let_condition) X(for_statement) X(while_statement) \

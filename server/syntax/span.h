@@ -22,6 +22,9 @@ struct Span {
 /// macro's argument as itself. An empty span gives an empty range.
 SourceRange locate(Span span);
 
+/// Where the span's first token is written, if that is in the body of a macro; else an empty range.
+SourceRange locateInMacro(Span span);
+
 /// The tokens as the user would write them, after preprocessing.
 std::string spell(Span span);
 

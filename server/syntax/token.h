@@ -45,8 +45,12 @@ struct Token {
     Name text;
     uint32_t begin = 0;
     uint32_t end = 0;
-    /// For `{`, how many tokens later its `}` comes.
-    uint32_t extent = 0;
+    union {
+        /// For `{`, how many tokens later its `}` comes.
+        uint32_t extent = 0;
+        /// For another token, from a macro's body: 1 + its index in Record::spellings. Else 0.
+        uint32_t origin;
+    };
 
     bool is(TokenKind other) const { return kind == other; }
     template <class... Kinds>

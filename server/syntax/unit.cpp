@@ -81,9 +81,10 @@ bool differsOnlyInBodies(Fragment& top, Tokens tokens) {
         [](const Body&, Tokens) {});
 }
 
-/// Gives a token the place of `fresh`. Its extent stays, since it counts within the old tokens.
+/// Gives a token the place of `fresh`. An extent stays, since it counts within the old tokens.
 void moveTo(Token& token, Token fresh) {
-    fresh.extent = token.extent;
+    if (token.is(TokenKind::OpenBrace))
+        fresh.extent = token.extent;
     token = fresh;
 }
 

@@ -1,6 +1,7 @@
 #include "syntax/words.h"
 
 #include "base/map.h"
+#include "base/text.h"
 
 #include <algorithm>
 
@@ -23,10 +24,10 @@ Map<uint32_t, Word> makeWords() {
         "if else for while do switch case default break continue return discard defer throw try catch struct class "
         "enum typedef namespace module implementing import __import __include extension __extension associatedtype "
         "type_param __generic_value_param func property __init __subscript __generic __constraint cbuffer tbuffer "
-        "__require_capability throws implicit __target_switch __stage_switch __intrinsic_asm");
+        "__func_extension __require_capability throws implicit __target_switch __stage_switch __intrinsic_asm");
     add(WordRole::Keyword, "no_diff", {Modifier::NoDiff});
     add(WordRole::KeywordBeforeName, "let var using typealias interface typename optional where is as new");
-    add(WordRole::KeywordBeforeParen, "functype static_assert");
+    add(WordRole::KeywordBeforeParen, "functype static_assert __first __last __trimFirst __trimLast __packBranch");
     add(WordRole::KeywordBeforeBrace, "spirv_asm");
     add(WordRole::PackKeyword, "expand each");
     add(WordRole::Operator, "operator");
@@ -75,12 +76,32 @@ Map<uint32_t, Word> makeWords() {
     return words;
 }
 
+const Map<uint32_t, Word>& allWords() {
+    static const Map<uint32_t, Word>& words = *new Map<uint32_t, Word>(makeWords());
+    return words;
+}
+
 } // namespace
 
 const Word* findWord(Name name) {
-    static const Map<uint32_t, Word>& words = *new Map<uint32_t, Word>(makeWords());
-    const auto found = words.find(name.id());
-    return found == words.end() ? nullptr : &found->second;
+    const auto found = allWords().find(name.id());
+    return found == allWords().end() ? nullptr : &found->second;
+}
+
+bool isMacroLike(std::string_view name) {
+    return name.size() > 3 && name[0] >= 'A' && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+bool isWordOfC(std::string_view name) {
+    return name == "unsigned" || name == "signed" || name == "long" || name == "short" || name == "register";
+}
+
+std::string nearestModifier(std::string_view name) {
+    NearestWord nearest(name);
+    for (const auto& [id, word] : allWords())
+        if (word.role == WordRole::Modifier && name.size() > 3)
+            nearest.consider(word.text);
+    return nearest.best();
 }
 
 bool isBuiltinTypeName(std::string_view name) {

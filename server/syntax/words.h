@@ -28,6 +28,15 @@ struct Word {
 /// Null for a plain name.
 const Word* findWord(Name name);
 
+/// Whether it is written in capitals, as macros are.
+bool isMacroLike(std::string_view name);
+
+/// `unsigned` and other words that C puts before a type, and Slang does not.
+bool isWordOfC(std::string_view name);
+
+/// The modifier that `name` misspells, if any.
+std::string nearestModifier(std::string_view name);
+
 /// Whether it spells a scalar, vector or matrix type of the language, as `float3x3`.
 bool isBuiltinTypeName(std::string_view name);
 
