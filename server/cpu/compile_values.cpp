@@ -107,14 +107,16 @@ Registers FunctionCompiler::compileWave(const ir::Instruction& instruction) {
     if (instruction.op == Op::ActiveMask)
         draft.in = {scalars_.constant(Scalar::U32, allLanes), scalars_.constant(Scalar::Bool, 1)};
     const bool isShuffle = instruction.op == Op::WaveShuffle;
-    const Scalar scalar = isShuffle || instruction.op == Op::WaveMatch ? scalarOf(instruction.operands[1]) : Scalar::U32;
+    const Scalar scalar =
+        isShuffle || instruction.op == Op::WaveMatch ? scalarOf(instruction.operands[1]) : Scalar::U32;
     const Scalar carried = scalar == Scalar::Bool ? Scalar::U32 : scalar;
     if (scalar != carried)
         draft.in[1] = scalars_.convert(draft.in[1], scalar, carried);
     if (isShuffle)
         draft.in[2] = scalars_.convert(draft.in[2], scalarOf(instruction.operands[2]), Scalar::U32);
     draft.step.run = control::waveHandler(instruction.op, widthOf(carried));
-    const Register result = code_.produce(std::move(draft), isShuffle ? widthOf(carried) : Width::Word, Spread::Varying);
+    const Register result =
+        code_.produce(std::move(draft), isShuffle ? widthOf(carried) : Width::Word, Spread::Varying);
     return {isShuffle ? scalars_.convert(result, carried, scalar) : result};
 }
 
@@ -137,18 +139,25 @@ Registers FunctionCompiler::compileEffect(const ir::Instruction& instruction) {
 Registers FunctionCompiler::compileAllocation(const ir::Instruction& instruction) {
     const Registers given = operandRegisters(instruction);
     const ir::Type& element = module_[module_[instruction.type].element];
-    const uint32_t unit = element.kind == ir::TypeKind::Vector ? module_[element.element].size : element.size;
-    const Register zero = scalars_.constant(Scalar::U32, 0);
-    const Register wideZero = scalars_.constant(Scalar::U64, 0);
-    Registers tensor(rankLeaf + 1, given[0]);
-    Register stride = scalars_.constant(Scalar::U64, unit);
-    Draft draft{.step = {.run = effects::allocate, .site = newSite(instruction)}, .in = {stride}, .hasSiteOperands = true};
+    const bool hasVectors = element.kind == ir::TypeKind::Vector;
+    const auto word = [&](uint64_t value) { return scalars_.constant(Scalar::U32, value); };
+    const auto wide = [&](uint64_t value) { return scalars_.constant(Scalar::U64, value); };
+    Registers tensor(rankLeaf + 1);
+    const Register rank = scalars_.apply(Op::Add, Scalar::U32, {given[0], word(hasVectors)});
+    tensor[rankLeaf] = scalars_.apply(Op::Min, Scalar::U32, {rank, word(ir::maxTensorRank)});
+    Register stride = wide(element.size);
+    Draft draft{
+        .step = {.run = effects::allocate, .site = newSite(instruction)}, .in = {stride}, .hasSiteOperands = true};
     for (uint32_t axis = ir::maxTensorRank; axis-- > 0;) {
-        const Register exists = scalars_.apply(Op::Less, Scalar::U32, {scalars_.constant(Scalar::U32, axis), given[0]});
-        tensor[firstSizeLeaf + axis] = scalars_.select(exists, given[1 + axis], zero);
-        tensor[firstStrideLeaf + axis] = scalars_.select(exists, stride, wideZero);
-        draft.in.push_back(scalars_.select(exists, given[1 + axis], scalars_.constant(Scalar::U32, 1)));
-        stride = scalars_.addScaled(wideZero, draft.in.back(), Scalar::U32, stride);
+        const Register isGiven = scalars_.apply(Op::Less, Scalar::U32, {word(axis), given[0]});
+        // A vector's components take the dimension after the last that is given.
+        const Register exists = scalars_.apply(Op::Less, Scalar::U32, {word(axis), rank});
+        const Register size = scalars_.select(exists, word(element.count), word(0));
+        const Register step = scalars_.select(exists, wide(hasVectors ? module_[element.element].size : 0), wide(0));
+        tensor[firstSizeLeaf + axis] = scalars_.select(isGiven, given[1 + axis], size);
+        tensor[firstStrideLeaf + axis] = scalars_.select(isGiven, stride, step);
+        draft.in.push_back(scalars_.select(isGiven, given[1 + axis], word(1)));
+        stride = scalars_.addScaled(wide(0), draft.in.back(), Scalar::U32, stride);
     }
     tensor[0] = code_.produce(std::move(draft), Width::Wide, Spread::Uniform);
     return tensor;
