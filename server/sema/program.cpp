@@ -41,7 +41,13 @@ Diagnostics check(Program& program, Module& module) {
     Map<Name, size_t> firstUses;
     for (const Sink* sink : sinks)
         for (const Report& report : sink->reports) {
+            const auto level = report.slangNumber ? syntax::warningLevel(report.span, report.slangNumber)
+                                                  : syntax::WarningLevel::Default;
+            if (level == syntax::WarningLevel::Disabled)
+                continue;
             Diagnostic diagnostic = publish(report);
+            if (level == syntax::WarningLevel::Error)
+                diagnostic.severity = Severity::Error;
             const size_t first = report.macro ? firstUses.try_emplace(report.macro, diagnostics.size()).first->second
                                               : diagnostics.size();
             if (first == diagnostics.size())
