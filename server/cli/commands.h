@@ -7,8 +7,8 @@
 namespace slanglens::cli {
 
 int check(const Options& options);
-/// `run` and `gradcheck`.
 int runLaunch(const Options& options);
+int gradcheck(const Options& options);
 int test(const Options& options);
 int emit(const Options& options);
 int doctor(const Options& options);

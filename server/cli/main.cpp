@@ -12,6 +12,7 @@ int perform(const Options& options) {
     case Command::Check: return check(options);
     case Command::Run: return runLaunch(options);
     case Command::Test: return test(options);
+    case Command::Gradcheck: return gradcheck(options);
     case Command::Emit: return emit(options);
     case Command::Doctor: return doctor(options);
     case Command::Worker: return run::serveJobs();

@@ -36,6 +36,14 @@ public:
         addPaths(test);
         addDevice(test);
 
+        CLI::App* gradcheck = command(Command::Gradcheck, "gradcheck", "Compare derivatives with finite differences");
+        addLaunch(gradcheck);
+        addDevice(gradcheck);
+        gradcheck
+            ->add_option("--backward", options_.job.backwardLaunch,
+                         "A hand-written backward kernel to check against LAUNCH")
+            ->type_name("LAUNCH");
+
         addEmit(command(Command::Emit, "emit", "Generate code for a file's entry points"));
         addFormat(command(Command::Doctor, "doctor", "Say which NVRTC, driver and GPUs were found"), {"text", "json"});
         command(Command::Worker, "worker", "Run launches for another slanglens process")->group("");

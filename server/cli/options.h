@@ -7,7 +7,7 @@
 
 namespace slanglens::cli {
 
-enum class Command : uint8_t { Check, Run, Test, Emit, Doctor, Lsp, Worker };
+enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Doctor, Lsp, Worker };
 enum class Format : uint8_t { Text, Json, Sarif, Github };
 
 enum ExitStatus : uint8_t { Success = 0, ErrorsFound = 1, WrongOptions = 2 };

@@ -53,9 +53,35 @@ int runLaunch(const Options& options) {
     Outcome outcome;
     addReport(outcome, run::Worker().run(options.job));
     for (const run::Report& report : outcome.reports) {
-        outcome.summary = concat(options.job.task == run::Task::Run ? "ran " : "checked gradients ", timing(report));
+        outcome.summary = concat("ran ", timing(report));
         if (isText(options))
-            print(asText(report, options.job.task));
+            print(asText(report, run::Task::Run));
+    }
+    return finish(std::move(outcome), options);
+}
+
+int gradcheck(const Options& options) {
+    Outcome outcome;
+    run::Worker worker;
+    run::Job job = options.job;
+    job.task = run::Task::Gradcheck;
+    std::string problem;
+    if (const SourcePointer file = workspace::readSource(job.path, problem);
+        file && job.launch.empty() && job.backwardLaunch.empty()) {
+        run::Job ofComment = job;
+        ofComment.skipsUndifferentiable = true;
+        for (const run::RunComment& comment : run::findRunComments(file)) {
+            ofComment.commentLine = comment.launch.start().line;
+            addReport(outcome, worker.run(ofComment));
+        }
+    }
+    if (outcome.reports.empty() && !hasErrors(outcome.diagnostics))
+        addReport(outcome, worker.run(job));
+    for (const run::Report& report : outcome.reports) {
+        outcome.summary =
+            concat("checked the gradients of ", counted(outcome.reports.size(), "launch", "launches"), " on cpu");
+        if (isText(options))
+            print(asText(report, job.task));
     }
     return finish(std::move(outcome), options);
 }

@@ -1,11 +1,11 @@
 #include "run/device.h"
 
 #include "cpu/executor.h"
-#include "cuda/compile.h"
-#include "cuda/execute.h"
+
 #include "cuda/system.h"
 #include "run/failure.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace slanglens::run {
@@ -33,14 +33,11 @@ Device chooseDevice(std::string_view wanted, const SourceRange& range) {
     return {index};
 }
 
-void prepare(const ir::Module& module, const Device& device) {
-    if (!device.gpu)
-        return;
-    const cuda::CompileOptions options{.architecture = cuda::driverStatus().gpus[*device.gpu].architecture,
-                                       .includeFolders = device.includeFolders,
-                                       .fastMath = device.fastMath};
-    // Its errors come again from the launch.
-    cuda::compile(module, cuda::emit(module), options);
+bool isFinished(const Diagnostics& findings) {
+    return std::ranges::none_of(findings, [](const Diagnostic& finding) {
+        constexpr Code fatal[] = {Code::TimeLimit, Code::DeviceError, Code::Unsupported, Code::LimitExceeded};
+        return finding.severity == Severity::Error && std::ranges::find(fatal, finding.code) != std::end(fatal);
+    });
 }
 
 ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Device& device,
@@ -55,8 +52,7 @@ ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Devic
                                 concat("'", entry.name, "' cannot be dispatched: ", problem))}};
         if (!device.gpu || entry.kind == ir::EntryKind::Host)
             return cpu::execute(module, launch, binding.memory, launchOptions);
-        return cuda::execute(module, launch, binding.memory, launchOptions,
-                             {*device.gpu, device.includeFolders, device.fastMath});
+        return cuda::execute(module, device.executable, launch, binding.memory, launchOptions);
     };
     return launchOptions.dispatch(binding.launch);
 }

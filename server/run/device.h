@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/execute.h"
 #include "run/bind.h"
 
 namespace slanglens::run {
@@ -7,9 +8,8 @@ namespace slanglens::run {
 struct Device {
     /// None for the CPU executor.
     std::optional<uint32_t> gpu;
-    /// For inline CUDA.
-    std::vector<std::string> includeFolders;
-    bool fastMath = false;
+    /// The code for that GPU, built before the time limit starts.
+    cuda::Executable executable;
 
     /// "cpu", or "cuda:0 (NVIDIA ...)".
     std::string name() const;
@@ -27,7 +27,7 @@ struct ExecutionOptions {
 ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Device& device,
                          const ExecutionOptions& options);
 
-/// Compiles ahead for a GPU, so that the time limit is the kernel's alone.
-void prepare(const ir::Module& module, const Device& device);
+/// Whether a run with these findings came to its end, so that its results mean something.
+bool isFinished(const Diagnostics& findings);
 
 } // namespace slanglens::run

@@ -28,6 +28,8 @@ struct Job {
     std::string launch;
     /// For gradcheck: the launch of a hand-written backward kernel, to check against the forward one.
     std::string backwardLaunch;
+    /// For gradcheck: a function with no derivative gives an empty report, and not an error.
+    bool skipsUndifferentiable = false;
 
     /// "auto", "cpu", "cuda" or "cuda:N".
     std::string device = "auto";

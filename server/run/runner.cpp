@@ -5,6 +5,7 @@
 #include "run/device.h"
 #include "run/expect.h"
 #include "run/failure.h"
+#include "run/gradcheck.h"
 #include "run/infer.h"
 #include "run/tensor_files.h"
 
@@ -32,15 +33,17 @@ Request requestForOnlyKernel(const CheckedFile& file, Task task) {
     if (candidates.size() == 1)
         return requestFromText(file, qualifiedName(*candidates[0]));
     const std::string names = join(candidates, ", ", [](const sema::Decl* each) { return qualifiedName(*each); });
-    failLaunch({file.source()}, "the file has no '@run' line and ",
+    failLaunch({file.source()}, "the file has no '@run' line",
+               task == Task::Gradcheck ? " of a differentiable function" : "", " and ",
                candidates.empty() ? "no kernel; name a function to run" : "several kernels; name one of " + names);
 }
 
 Request requestOf(const CheckedFile& file, const Job& job) {
     if (!job.commentLine && !job.launch.empty())
         return requestFromText(file, job.launch);
+    const bool takesFirst = !job.commentLine && (job.task == Task::Run || !job.backwardLaunch.empty());
     for (const RunComment& comment : findRunComments(file.source()))
-        if (!job.commentLine || comment.launch.start().line == *job.commentLine)
+        if (takesFirst || comment.launch.start().line == job.commentLine)
             return requestFromComment(file, comment);
     if (job.commentLine)
         failLaunch({file.source()}, "line ", *job.commentLine + 1, " has no '@run'");
@@ -71,24 +74,24 @@ public:
 
     void run() {
         Device device = chooseDevice(job_.device, request_.anchor);
-        device.includeFolders = file_.searchPaths();
-        device.fastMath = job_.fastMath;
+
         ir::Module module = file_.compile({&request_.entry, 1}, device.gpu ? lower::Target::Cuda : lower::Target::Cpu);
         requireFit(module, 0, request_.launch);
         const Inference inference = infer(module, 0, request_.launch, request_.context, job_.timeLimitSeconds);
         module = withChecks(std::move(module));
         Binding binding = bind(module, 0, inference.launch, request_.context);
         const std::vector<uint64_t> before = fingerprints(binding.memory);
-        prepare(module, device);
+        if (device.gpu)
+            device.executable = cuda::build(module, {*device.gpu, file_.searchPaths(), job_.fastMath});
 
         onStage_({job_.timeLimitSeconds + graceSeconds, true, request_.anchor});
         ir::LaunchResult result = execute(module, binding, device, {job_.timeLimitSeconds, job_.sanitize});
         onStage_({preparationSeconds, false, request_.anchor});
-        const bool isFinished = noteResult(result, inference, device);
+        noteResult(result, inference, device);
 
         std::vector<NamedView> views = viewsOf(module, binding);
         std::erase_if(views, [](const NamedView& named) { return !named.allocation; });
-        if (isFinished) {
+        if (isFinished(result.findings)) {
             describe(views, before, fingerprints(binding.memory));
             if (job_.sanitize && !device.gpu)
                 add(findUnwritten(views, binding.memory, request_.launch.range));
@@ -103,8 +106,7 @@ private:
         report_.diagnostics.insert(report_.diagnostics.end(), more.begin(), more.end());
     }
 
-    /// Says whether the run came to its end.
-    bool noteResult(ir::LaunchResult& result, const Inference& inference, const Device& device) {
+    void noteResult(ir::LaunchResult& result, const Inference& inference, const Device& device) {
         report_.launch = show(inference.launch);
         report_.isInferred = inference.isInferred;
         report_.device = device.name();
@@ -113,10 +115,6 @@ private:
             report_.printed.push_back({printed.range, std::move(printed.text)});
         qualify(result.findings, inference);
         add(result.findings);
-        return std::ranges::none_of(result.findings, [](const Diagnostic& finding) {
-            constexpr Code fatal[] = {Code::TimeLimit, Code::DeviceError, Code::Unsupported, Code::LimitExceeded};
-            return finding.severity == Severity::Error && std::ranges::find(fatal, finding.code) != std::end(fatal);
-        });
     }
 
     void describe(std::span<const NamedView> views, std::span<const uint64_t> before, std::span<const uint64_t> after) {
@@ -179,7 +177,10 @@ Report runJob(const Job& job, const StageListener& onStage) {
         const Request request = requestOf(file, job);
         report.anchor = request.anchor;
         onStage({preparationSeconds + job.timeLimitSeconds, false, request.anchor});
-        Runner(job, file, request, onStage, report).run();
+        if (job.task == Task::Run)
+            Runner(job, file, request, onStage, report).run();
+        else if (!job.skipsUndifferentiable || file.isDifferentiable(request.entry.function))
+            checkGradients(job, file, request, onStage, report);
         report.diagnostics.insert(report.diagnostics.end(), file.warnings().begin(), file.warnings().end());
     } catch (const Failure& failure) {
         report.diagnostics.insert(report.diagnostics.end(), failure.diagnostics.begin(), failure.diagnostics.end());

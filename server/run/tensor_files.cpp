@@ -3,12 +3,13 @@
 #include "platform/files.h"
 #include "platform/platform.h"
 #include "run/failure.h"
+#include "run/zip.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
+
 #include <filesystem>
 #include <optional>
 
@@ -20,6 +21,7 @@ constexpr std::string_view npyMagic = "\x93NUMPY";
 constexpr std::string_view npyCodes[] = {"b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "", "f4", "f8"};
 constexpr std::string_view safetensorsCodes[] = {"BOOL", "I8",  "U8",  "I16",  "U16", "I32", "U32",
                                                  "I64",  "U64", "F16", "BF16", "F32", "F64"};
+constexpr std::string_view npyExtension = ".npy";
 constexpr size_t maxRank = 32;
 
 std::optional<Scalar> scalarWithCode(std::span<const std::string_view> codes, std::string_view code) {
@@ -27,12 +29,6 @@ std::optional<Scalar> scalarWithCode(std::span<const std::string_view> codes, st
     if (code.empty() || found == codes.end())
         return std::nullopt;
     return static_cast<Scalar>(found - codes.begin());
-}
-
-uint64_t littleEndian(std::string_view bytes) {
-    uint64_t value = 0;
-    std::memcpy(&value, bytes.data(), bytes.size());
-    return value;
 }
 
 /// What follows `'key':` in the Python dictionary that heads a .npy file.
@@ -61,13 +57,18 @@ public:
         if (std::ranges::find(known, name) == known.end())
             reject(concat("it has no '", name, "', only ",
                           join(known, ", ", [](auto& each) { return '\'' + each + '\''; })));
-        return safetensor(name);
+        return isZip() ? npzMember(name) : safetensor(name);
     }
 
     std::vector<std::string> names() const {
         if (bytes_.starts_with(npyMagic))
             reject("a .npy file holds one tensor with no name; write 'name = load(...)'");
         std::vector<std::string> found;
+        if (isZip()) {
+            for (const ZipMember& member : zipMembers())
+                found.push_back(member.name.substr(0, member.name.size() - npyExtension.size()));
+            return found;
+        }
         const nlohmann::json header = safetensorsHeader();
         for (const auto& entry : header.items())
             if (entry.key() != "__metadata__")
@@ -134,9 +135,34 @@ private:
         return contiguousCopy(array, *scalar);
     }
 
+    bool isZip() const { return bytes_.starts_with("PK") && (bytes_.size() <= 8 || bytes_[8] != '{'); }
+
+    std::vector<ZipMember> zipMembers() const {
+        std::optional<std::vector<ZipMember>> members = listZip(bytes_);
+        if (!members)
+            reject("the archive is damaged or cut short");
+        if (std::erase_if(*members, [](const ZipMember& member) { return !member.name.ends_with(npyExtension); }) !=
+                0 &&
+            members->empty())
+            reject("the archive holds no .npy file; what torch.save writes is a pickle, so use numpy.savez or "
+                   "safetensors");
+        return std::move(*members);
+    }
+
+    Array npzMember(const std::string& name) const {
+        const std::vector<ZipMember> members = zipMembers();
+        const ZipMember& member = *std::ranges::find(members, concat(name, npyExtension), &ZipMember::name);
+        if (member.size > platform::physicalMemoryBytes() / 2)
+            reject(concat("'", name, "' is larger than half of this machine's memory"));
+        const std::optional<std::string> bytes = member.extract();
+        if (!bytes || !bytes->starts_with(npyMagic))
+            reject(concat("'", name, "' is damaged"));
+        return npy(*bytes);
+    }
+
     std::string_view safetensorsHeaderText() const {
         if (bytes_.size() <= 8 || bytes_[8] != '{')
-            reject("it is not a .npy or .safetensors file");
+            reject("it is not a .npy, .npz or .safetensors file");
         return slice(bytes_, 8, littleEndian(slice(bytes_, 0, 8)));
     }
 

@@ -7,9 +7,9 @@
 
 namespace slanglens::run {
 
-/// The tensor of a .npy file, or the one called `name` in a .safetensors file. It comes in C order.
+/// The tensor of a .npy file, or the one called `name` in a .npz or .safetensors file. It comes in C order.
 Array readTensor(const std::string& path, const std::string& name, const SourceRange& range);
-/// The names in a .safetensors file.
+/// The names in a .npz or .safetensors file.
 std::vector<std::string> tensorNames(const std::string& path, const SourceRange& range);
 
 /// NumPy has no bfloat16, so that is written as float32.

@@ -1,0 +1,31 @@
+#pragma once
+
+// As much of the zip format as .npz files use.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace slanglens::run {
+
+struct ZipMember {
+    std::string name;
+    /// Points into the archive.
+    std::string_view stored;
+    uint64_t size = 0;
+    uint32_t checksum = 0;
+    bool isDeflated = false;
+
+    /// Nothing if it is damaged.
+    std::optional<std::string> extract() const;
+};
+
+/// Nothing if the archive is damaged.
+std::optional<std::vector<ZipMember>> listZip(std::string_view archive);
+
+/// Of up to eight bytes.
+uint64_t littleEndian(std::string_view bytes);
+
+} // namespace slanglens::run
