@@ -88,8 +88,8 @@ ALL_SHAPES(BINARY, FLOAT, DIFFERENTIABLE PRIMITIVE("pow"), pow, x, y, ;)
 UP_TO_VECTORS(BINARY, FLOAT, PLAIN, powr, x, y, { return pow(abs(x), y); })
 /// The magnitude of `x` with the sign of `y`.
 UP_TO_VECTORS(BINARY, FLOAT, DIFFERENTIABLE PRIMITIVE("copysign"), copysign, x, y, ;)
-/// The remainder of `x / y`, with the sign of `x`. No derivative flows to `y`.
-ALL_SHAPES(BINARY, FLOAT, DIFFERENTIABLE, fmod, x, y, { return x % detach(y); })
+/// The remainder of `x / y`, with the sign of `x`.
+ALL_SHAPES(BINARY, FLOAT, DIFFERENTIABLE PRIMITIVE("remainder"), fmod, x, y, ;)
 /// `x / y`.
 UP_TO_VECTORS(BINARY, FLOAT, PRIMITIVE("divide"), divide, x, y, ;)
 /// `x - y`, or 0 if that is negative.

@@ -11,11 +11,11 @@
     { \
         oldVal = operation(*__address(index), val); \
     } \
-    RETURNING(name, [__legacy("pass a variable for the old value as a third argument")], (T val), operation, val)
+    RETURNING(T, name, [__legacy("pass a variable for the old value as a third argument")], (T val), operation, val)
 
-#define RETURNING(name, attributes, parameters, operation, ...) \
-    attributes [__varying] T name(uint index, UNWRAP parameters) { return operation(*__address(index), __VA_ARGS__); } \
-    attributes [__varying] T name<let N : int>(vector<uint, N> index, UNWRAP parameters) \
+#define RETURNING(Result, name, attributes, parameters, operation, ...) \
+    attributes [__varying] Result name(uint index, UNWRAP parameters) { return operation(*__address(index), __VA_ARGS__); } \
+    attributes [__varying] Result name<let N : int>(vector<uint, N> index, UNWRAP parameters) \
     { \
         return operation(*__address(index), __VA_ARGS__); \
     }
@@ -113,7 +113,7 @@ extension<T : IArithmeticAtomicable> TensorView<T>
     /// Writes an element atomically, and gives its old value.
     INTERLOCKED(InterlockedExchange, __atomicExchange)
     /// Writes `val` atomically if the element has the bits of `compare`.
-    RETURNING(InterlockedCompareExchange,
+    RETURNING(T, InterlockedCompareExchange,
               [__legacy_result("call 'InterlockedCompareExchange(tensor[index], compare, value, old)' for the old value")],
               (T compare, T val), __atomicCompareExchange, compare, val)
 }
@@ -135,7 +135,7 @@ extension<T : IBitAtomicable> TensorView<T>
 extension TensorView<uint>
 {
     /// Adds one to an element atomically, or sets it to 0 if it has reached `limit`, and gives its old value.
-    RETURNING(InterlockedIncrement, [__legacy("use 'InterlockedAdd', which does not wrap at a limit")], (uint limit),
+    RETURNING(uint, InterlockedIncrement, [__legacy("use 'InterlockedAdd', which does not wrap at a limit")], (uint limit),
               __atomicIncrement, limit)
 }
 

@@ -14,11 +14,19 @@ interface ITexelElement
 
 /// How a texture is filtered and addressed.
 [__builtin_type("opaque")]
-struct SamplerState : IOpaqueDescriptor { DESCRIPTOR(Sampler, Unknown) }
+struct SamplerState : IOpaqueDescriptor
+{
+    /// Reaches the sampler through a descriptor.
+    DESCRIPTOR(Sampler, Unknown)
+}
 
 /// How a depth texture is filtered, addressed and compared.
 [__builtin_type("opaque")]
-struct SamplerComparisonState : IOpaqueDescriptor { DESCRIPTOR(Sampler, Unknown) }
+struct SamplerComparisonState : IOpaqueDescriptor
+{
+    /// Reaches the sampler through a descriptor.
+    DESCRIPTOR(Sampler, Unknown)
+}
 
 interface __ITextureShape
 {

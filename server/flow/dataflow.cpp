@@ -94,11 +94,7 @@ void Dataflow::walk(const Stmt* stmt) {
         return;
     switch (stmt->kind) {
     case StmtKind::Block: walkBlock(*stmt); break;
-    case StmtKind::Expression:
-        evaluate(*stmt->value);
-        // It stands for code of another target, which may do anything.
-        state_.isReachable = stmt->value->kind != ExprKind::Unsupported;
-        break;
+    case StmtKind::Expression: evaluate(*stmt->value); break;
     case StmtKind::Declare: declare(*stmt->variable, stmt->value); break;
     case StmtKind::If: walkIf(*stmt); break;
     case StmtKind::Loop:

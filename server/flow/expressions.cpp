@@ -33,8 +33,14 @@ void checkUnsignedComparison(const Expr& comparison, Findings& findings) {
     }
 }
 
+/// The checker makes sequences of its own too.
+bool isComma(const Expr& expr) {
+    return expr.kind == ExprKind::Sequence && expr.operands.size() > 1 &&
+           expr.operands[0]->span.last < expr.operands[1]->span.first;
+}
+
 void collectCommaOperands(const Expr& expr, std::vector<const Expr*>& operands) {
-    if (expr.kind != ExprKind::Sequence || expr.isImplicit) {
+    if (!isComma(expr)) {
         operands.push_back(&expr);
         return;
     }
@@ -100,7 +106,7 @@ void checkWrittenPart(Program& program, const Expr& writer, const Expr& place, F
 void checkExpressions(const Function& function, Findings& findings) {
     Set<const Expr*> seenCommas;
     const auto visitComma = [&](const Expr& expr, const Type* wanted) {
-        if (expr.kind != ExprKind::Sequence || expr.isImplicit)
+        if (!isComma(expr))
             return;
         if (seenCommas.insert(&expr).second)
             checkComma(function.program, expr, wanted, findings);

@@ -33,6 +33,7 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-Diagnostic toDiagnostic(const Finding& finding);
+/// Adds its diagnostic, unless a `#pragma warning` has turned that off.
+void publish(const Finding& finding, Diagnostics& diagnostics);
 
 } // namespace slanglens::flow

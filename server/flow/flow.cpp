@@ -260,7 +260,7 @@ Diagnostics Analysis::check(sema::Module& module) {
     Diagnostics diagnostics;
     for (Decl* function : sema::functionsOf(state_->program, module))
         for (const Finding& finding : state_->findingsOf(*function))
-            diagnostics.push_back(toDiagnostic(finding));
+            publish(finding, diagnostics);
     return diagnostics;
 }
 

@@ -121,11 +121,8 @@ private:
     }
 
     void leave(const Stmt* stmt) override {
-        if (stmt && stmt->value) {
+        if (stmt && stmt->value)
             evaluate(*stmt->value);
-            if (function.decl.kind == DeclKind::Constructor)
-                return;
-        }
         for (const Decl* output : outputs_)
             exits_[{stmt, output}] |= get(output) != 0;
     }

@@ -1,0 +1,54 @@
+// Derivatives that are lost, and loops that cannot be reversed.
+
+struct Plain { float a; };
+struct Mixed : IDifferentiable { float a; no_diff float fixed; };
+RWStructuredBuffer<float> buffer;
+groupshared float tile;
+
+float opaque(float x) { return x; }
+float ofIndex(int i) { return i; }
+[ForwardDifferentiable] float forwardOnly(float x) { return x; }
+[Differentiable] void copy(float x, out float y) { y = x; }
+
+[Differentiable] float returned(float x) { return 2 * opaque(x); } // error: non-differentiable-call
+[Differentiable] float stepped(float x) { return floor(x); } // error: non-differentiable-call
+[Differentiable] float reversed(float x) { return forwardOnly(x); } // error: non-differentiable-call
+[Differentiable] void stored(DiffTensorView t) { t[0] = opaque(t[1]); } // error: non-differentiable-call
+[Differentiable] float onOnePath(float x) { float y = 0; if (x > 0) y = opaque(x); return y; } // error: non-differentiable-call
+[Differentiable] void silentlyDropped(float x, out float y) { y = opaque(x); } // warning: non-differentiable-call
+[ForwardDifferentiable] float forward(float x) { return forwardOnly(x); }
+[Differentiable] float excused(float x) { return no_diff opaque(opaque(x)); }
+[Differentiable] float ofLiteral(float x) { return x * opaque(1.0); }
+[Differentiable] float ofInteger(float x, int i) { return x * ofIndex(i); }
+[Differentiable] float onlyTested(float x) { return opaque(x) > 0 ? x : 0.0; }
+[Differentiable] float onlyIndex(float x) { return buffer[int(floor(x))]; }
+[Differentiable] float overwritten(float x) { float y = opaque(x); y = x; return y; }
+
+[Differentiable] void toShared(float x) { tile = x; } // error: lost-derivative
+[Differentiable] void toBuffer(float x) { buffer[0] = sqrt(x); } // error: lost-derivative
+[Differentiable] void toPointer(float x, float* p) { *p = x; } // error: lost-derivative
+[Differentiable] void toPlain(float x) { Plain p; p.a = x; } // error: lost-derivative
+[Differentiable] void toFixedField(float x, inout Mixed m) { m.fixed = x; } // error: lost-derivative
+[Differentiable] void toFixedOutput(float x, no_diff out float y) { y = x; } // error: lost-derivative
+[Differentiable] void passedOut(float x) { copy(x, buffer[0]); } // error: lost-derivative
+[Differentiable] void nextRound(float x)
+{
+    float y = 0;
+    for (int i = 0; i < 2; i++)
+    {
+        buffer[i] = y; // error: lost-derivative
+        y = x;
+    }
+}
+[Differentiable] void detached(float x) { tile = detach(x); }
+[Differentiable] void constant(no_diff float x) { buffer[0] = sqrt(x); }
+[Differentiable] void toTensor(float x, TensorView<float> t) { t[0] = x; }
+[Differentiable] void toField(float x, inout Mixed m) { m.a = x; }
+
+[Differentiable] void openEnded(int n) { for (int i = 0; i < n; i++) {} } // error: unbounded-loop
+[Differentiable] void whileLoop(int n) { while (n > 0) n--; } // error: unbounded-loop
+[Differentiable] void otherVariable(int j) { for (int i = 0; j < 5; i++) {} } // error: unbounded-loop
+[Differentiable] void changedInside(int n) { for (int i = 0; i < 5; i++) i += n; } // error: unbounded-loop
+[Differentiable] void counted() { for (int i = 0; i < 4; i += 2) {} for (uint i = 4; 0 < i; i--) {} }
+[Differentiable] void bounded(int n) { [MaxIters(8)] while (n > 0) n--; }
+[Differentiable] void runsOnce(int n) { do { n++; } while (false); while (n > 0) break; }
