@@ -17,12 +17,17 @@ const BINARY_OPERATORS = [
 const ASSIGNMENT_OPERATORS = ['=', '+=', '-=', '*=', '/=', '%=', '<<=', '>>=', '&=', '|=', '^='];
 
 // A word that is often a variable's name is a modifier only where no expression can start.
-const LOCAL_MODIFIERS = ['const', 'static', 'constexpr', 'uniform', 'groupshared', 'precise', 'volatile', 'dyn'];
+const LOCAL_MODIFIERS = [
+  'const', 'static', 'constexpr', 'uniform', 'groupshared', 'precise', 'volatile', 'dyn', 'row_major', 'column_major',
+];
 const OTHER_MODIFIERS = [
   'in', 'out', 'inout', 'ref', '__ref', '__constref', 'public', 'internal', 'private', 'override', 'inline', 'extern',
-  'export', '__exported', '__extern_cpp', '__global', '__prefix', '__postfix', 'some', 'row_major', 'column_major',
+  'export', '__exported', '__extern_cpp', '__global', '__prefix', '__postfix', 'some',
   'unorm', 'snorm', 'nointerpolation', 'noperspective', 'linear', 'sample', 'centroid', 'shared', 'globallycoherent',
   'point', 'line', 'triangle', 'lineadj', 'triangleadj', 'vertices', 'indices', 'primitives', 'payload',
+];
+const TYPE_MODIFIERS = [
+  'const', 'dyn', 'some', 'no_diff', 'unorm', 'snorm', 'row_major', 'column_major', 'in', 'out', 'inout',
 ];
 const MODIFIERS_WITH_ARGUMENTS = [
   'layout', '__target_intrinsic', '__intrinsic_op', '__specialized_for_target', '__implicit_conversion',
@@ -276,7 +281,7 @@ export default grammar({
       alias($._constant_conditional, $.conditional_expression),
     ),
     modified_type: ($) => prec.right(PREC.prefix, seq(
-      alias(choice('const', 'dyn', 'some', 'no_diff', 'unorm', 'snorm', 'in', 'out', 'inout'), $.modifier),
+      alias(choice(...TYPE_MODIFIERS), $.modifier),
       $._type_expression)),
     _constant_call: ($) => prec(PREC.postfix, seq($._path, $.arguments)),
     _constant_member: ($) => member($, choice($.parenthesized_expression,
@@ -443,7 +448,7 @@ export default grammar({
     // Also a character. A dot before x or r starts a swizzle.
     number: () => token(choice(
       /(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][+-]?\d+|#INF)?[uUlLzZfFhH]*/,
-      /0[xX][\da-fA-F_]+(\.[\da-fA-F]*)?([pP][+-]?\d+)?[uUlLzZfFhH]*/,
+      /0[xX][\da-fA-F_]+(\.[\da-fA-F]*)?([pP][+-]?\d+|#INF)?[uUlLzZfFhH]*/,
       /0[bB][01_]+[uUlLzZ]*/,
       /\d+\.[xr]+/,
       /'([^'\\\n]|\\.)+'/,

@@ -41,7 +41,7 @@ public:
             if (tokens_[unmatched].is(OpenBrace))
                 addClosing(unmatched);
             else
-                addOpeningOrDrop(culpritBefore(unmatched));
+                addOpeningOrDrop(unmatched);
         }
         balanceBlindly();
     }
@@ -101,12 +101,12 @@ private:
         const size_t first = open + 1;
         const bool isIndented = first < tokens_.size() && (!tokens_[first].startsLine || indentOf(first) > indent);
         // A block that has just been opened holds nothing yet, and code at the margin follows it.
-        const bool isEmpty = !isNamespace && !isIndented && first < tokens_.size() && !isLabel(first) &&
-                             (outer || !holdsOnlyStatements(open));
+        const bool isEmpty =
+            !isNamespace && !isIndented && first < tokens_.size() && !isLabel(first) && (outer || !isLastOpening(open));
         return {open, indent, followsOperator || (outer && outer->isInitializer), isIndented || isEmpty};
     }
 
-    bool holdsOnlyStatements(size_t open) const {
+    bool isLastOpening(size_t open) const {
         return std::none_of(tokens_.begin() + static_cast<ptrdiff_t>(open) + 1, tokens_.end(),
                             [](const Token& token) { return token.is(OpenBrace); });
     }
@@ -119,7 +119,8 @@ private:
             return false;
         if (token.is(CloseBrace))
             return indentOf(index) < block.indent;
-        return block.isIndented && indentOf(index) + isLabel(index) <= block.indent;
+        // What is left of `} else` is one column in.
+        return block.isIndented && indentOf(index) + isLabel(index) <= block.indent + (token.text == NAME("else"));
     }
 
     void addClosing(size_t unmatched) {
@@ -138,40 +139,55 @@ private:
         insert(index, CloseBrace);
     }
 
-    /// A `}` that is indented more than its `{` took that from the next one out. Finds the last of those.
-    size_t culpritBefore(size_t unmatched) const {
+    /// A `}` with no `{` of its own takes the next one out, and so on up to `unmatched`.
+    void addOpeningOrDrop(size_t unmatched) {
         std::vector<size_t> open;
-        size_t culprit = none;
+        size_t lacking = none;
+        size_t stray = unmatched;
         for (size_t i = 0; i < unmatched; ++i) {
             if (tokens_[i].is(OpenBrace)) {
                 open.push_back(i);
+            } else if (opensNamespaceWithoutBrace(i)) {
+                lacking = i;
             } else if (tokens_[i].is(CloseBrace)) {
-                const bool isEarly = tokens_[i].startsLine && indentOf(i) > indentOfOwner(open.back());
-                const bool holdsCulprit = culprit != none && culprit > lineStartOf(open.back());
-                if (isEarly && !holdsCulprit)
-                    culprit = i;
+                const size_t partner = open.back();
                 open.pop_back();
+                if (partner >= lineStartOf(i) || opensList(partner))
+                    continue;
+                if (const size_t first = missingOpening(i); first != none && first > partner)
+                    lacking = first;
+                const bool isEarly = indentOf(i) > indentOfOwner(partner) && indentOf(i + 1) > indentOfOwner(partner);
+                if (tokens_[i].startsLine && isEarly && (stray == unmatched || stray < partner))
+                    stray = i;
             }
         }
-        return culprit != none && staysIndented(culprit, unmatched) ? culprit : unmatched;
-    }
-
-    bool staysIndented(size_t from, size_t close) const {
-        for (size_t i = from + 1; i < close; ++i)
-            if (tokens_[i].startsLine && !isLabel(i) && indentOf(i) <= indentOf(close))
-                return false;
-        return true;
-    }
-
-    void addOpeningOrDrop(size_t close) {
-        const size_t first = tokens_[close].startsLine ? firstOfBlock(close) : firstOfLineBlock(close);
-        if (first == 0 || first == close || tokens_[first - 1].isAny(Semicolon, OpenBrace, CloseBrace)) {
-            report(placeOf(tokens_[close]), "this '}' has no '{' to close");
-            tokens_.erase(tokens_.begin() + static_cast<ptrdiff_t>(close));
+        if (const size_t first = missingOpening(unmatched); first != none)
+            lacking = first;
+        if (lacking == none) {
+            report(placeOf(tokens_[stray]), "this '}' has no '{' to close");
+            tokens_.erase(tokens_.begin() + static_cast<ptrdiff_t>(stray));
             return;
         }
-        report(endOf(first - 1), concat("expected '{' after ", describe(tokens_[first - 1])));
-        insert(first, OpenBrace);
+        report(endOf(lacking - 1), concat("expected '{' after ", describe(tokens_[lacking - 1])));
+        insert(lacking, OpenBrace);
+    }
+
+    /// Of an initializer or an enum, where `=` may well come before the `}`.
+    bool opensList(size_t open) const {
+        for (size_t i = open; i > 0 && !tokens_[i - 1].isAny(Semicolon, OpenBrace, CloseBrace, CloseParen); --i)
+            if (tokens_[i - 1].is(Assign) || tokens_[i - 1].text == NAME("enum"))
+                return true;
+        return false;
+    }
+
+    /// Where the layout says that the block of `close` starts, if that is after a heading with no `{`.
+    size_t missingOpening(size_t close) const {
+        if (const size_t first = firstOfInitializer(close); first != none)
+            return first;
+        const size_t first = tokens_[close].startsLine ? firstOfBlock(close) : firstOfLineBlock(close);
+        const bool followsHeading =
+            first > 0 && first < close && !tokens_[first - 1].isAny(Semicolon, OpenBrace, CloseBrace, Comma);
+        return followsHeading ? first : none;
     }
 
     /// The first of the lines before `close` that are indented more than it, less those that continue a heading.
@@ -189,13 +205,33 @@ private:
         return first;
     }
 
-    /// In `a = 1, 2 };` or `int f() return 1; }`, what follows the `=` or the heading.
+    /// In `int f() return 1; }`, what follows the heading.
     size_t firstOfLineBlock(size_t close) const {
-        const bool endsStatement = close > 0 && tokens_[close - 1].is(Semicolon);
         for (size_t i = lineStartOf(close); i + 1 < close; ++i)
-            if (endsStatement ? tokens_[i].is(CloseParen) && tokens_[i + 1].is(Identifier) : tokens_[i].is(Assign))
+            if (tokens_[i].is(CloseParen) && tokens_[i + 1].is(Identifier))
                 return i + 1;
         return close;
+    }
+
+    /// In `a = 1, 2 };`, what follows the `=`.
+    size_t firstOfInitializer(size_t close) const {
+        if (close + 1 == tokens_.size() || !tokens_[close + 1].is(Semicolon))
+            return none;
+        for (size_t i = close, depth = 0; i > 0 && !tokens_[i - 1].is(Semicolon); --i) {
+            const Token& before = tokens_[i - 1];
+            if (before.is(Assign) || before.text == NAME("return"))
+                return i;
+            if (before.is(OpenBrace) && depth == 0)
+                break;
+            depth += before.is(CloseBrace) - before.is(OpenBrace);
+        }
+        return none;
+    }
+
+    /// Since its members are often not indented, a namespace shows a missing `{` only by its heading.
+    bool opensNamespaceWithoutBrace(size_t index) const {
+        return index >= 2 && tokens_[index - 2].text == NAME("namespace") && tokens_[index - 2].startsLine &&
+               tokens_[index].isAny(Identifier, OpenBracket);
     }
 
     void balanceBlindly() {

@@ -113,7 +113,8 @@ void Builder::report(Context context, const Mistake& mistake) {
     Finding finding{.token = mistake.token, .mend = mistake.mend, .mendAfter = mistake.previous};
     if (mistake.isUnknownWord) {
         finding.message = explainUnknownWord(previous.text.text());
-    } else if (isPastEnd || (mistake.isAtLineEnd && !mistake.expected.empty() && !isAtFileScope)) {
+    } else if (isPastEnd ||
+               (mistake.isAtLineEnd && !mistake.expected.empty() && !(isAtFileScope && previous.isExpanded))) {
         finding.token = mistake.previous;
         finding.anchor = endsFile ? Finding::Anchor::EndOfFile : Finding::Anchor::AfterToken;
         finding.message = mistake.expected.empty()

@@ -36,7 +36,10 @@ void addFindings(const Fragment& fragment, Diagnostics& diagnostics) {
             continue;
         const Place use = fragment.placeOf(finding.token);
         const Place* written = finding.anchor == Finding::Anchor::Token ? spellingOf(fragment, finding.token) : nullptr;
-        const bool isInMacro = written && written->file == use.file;
+        // When a macro's first token does not fit a statement, the mistake is in front of the use.
+        const bool startsUse =
+            fragment.top != &fragment && finding.token > 0 && !fragment.tokens[finding.token - 1].isExpanded;
+        const bool isInMacro = written && written->file == use.file && !startsUse;
         Place place = isInMacro ? *written : use;
         if (finding.anchor == Finding::Anchor::EndOfFile)
             place.end = static_cast<uint32_t>(record.files[place.file]->text().size());

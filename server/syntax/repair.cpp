@@ -17,7 +17,7 @@ constexpr int mostMistakes = 4;
 constexpr size_t longestInsertion = 7;
 /// The search for a repair stops after it has parsed this many slots.
 constexpr size_t searchBudget = 6000;
-/// An insertion that leaves an error must get the parser this much further.
+/// An insertion that leaves an error must end a line's statement, and get the parser this much further.
 constexpr size_t leastProgress = 3;
 
 Slot missingSlot(const Slots& slots, size_t position, TokenKind kind) {
@@ -49,6 +49,13 @@ std::vector<size_t> openBrackets(const Slots& slots, size_t position) {
     return open;
 }
 
+TokenKind openerOf(TokenKind closer) { return closer == CloseParen ? OpenParen : OpenBracket; }
+
+/// Of closing brackets over opening ones.
+ptrdiff_t surplus(const Slots& slots, TokenKind closer) {
+    return std::ranges::count(slots, closer, &Slot::kind) - std::ranges::count(slots, openerOf(closer), &Slot::kind);
+}
+
 bool mayBeModifierOrMacro(std::string_view name) {
     return isMacroLike(name) || name.starts_with("__") || isWordOfC(name) || !nearestModifier(name).empty();
 }
@@ -68,7 +75,7 @@ public:
             }
             best_ = {.unread = slots_.size() - std::min(error + leastProgress - 1, slots_.size())};
             search(error);
-            if (best_.slots.empty() || !(best_.isSound || leavesLine(error))) {
+            if (best_.slots.empty()) {
                 mistakes.push_back(mistakeAt(error));
                 blankOut(error);
                 break;
@@ -92,12 +99,27 @@ private:
 
     bool startsLine(size_t position) const { return position >= slots_.size() || slots_[position].startsLine; }
 
-    /// Whether the error that the best attempt leaves is on a later line, and so most likely another mistake.
-    bool leavesLine(size_t error) const {
-        for (size_t i = error + 1; i <= slots_.size() - best_.unread; ++i)
-            if (startsLine(i))
-                return true;
-        return false;
+    size_t lineStartOf(size_t position) const {
+        while (position > 0 && !startsLine(position))
+            --position;
+        return position;
+    }
+
+    void insert(size_t position, TokenKind kind) { attempt(replaced(slots_, position, position, {kind}), position, 1); }
+
+    /// The parser may get far past a missing bracket before it notices.
+    void mendBrackets(size_t error) {
+        if (surplus(slots_, CloseParen) > 0)
+            insert(error, OpenParen);
+        if (surplus(slots_, CloseBracket) > 0 && error < slots_.size())
+            insert(lineStartOf(error), OpenBracket);
+        const std::vector<size_t> open = openBrackets(slots_, error);
+        if (surplus(slots_, CloseBracket) >= 0 || open.empty() || !startsLine(open[0]))
+            return;
+        size_t end = open[0] + 1;
+        while (!startsLine(end))
+            ++end;
+        insert(end, CloseBracket);
     }
 
     /// As in `unsigned int i`, `__shared__ float x` or `UNDEFINED_MACRO struct S`.
@@ -132,21 +154,20 @@ private:
     }
 
     void search(size_t error) {
-        // An unfinished line can swallow the start of the next before the parser notices.
-        size_t lineStart = error;
-        while (lineStart > 0 && !startsLine(lineStart))
-            --lineStart;
+        mendBrackets(error);
+        // An unfinished line can swallow the start of the next.
+        const size_t lineStart = lineStartOf(error);
         if (lineStart > 0 && lineStart < error && !slots_[lineStart - 1].isAny(Semicolon, CloseBrace))
             complete(slots_, lineStart, 0, true);
         complete(slots_, error, 0, false);
         if (error == slots_.size())
             return;
-        attempt(replaced(slots_, error, error, {OpenParen}), error, 1);
+
         // A wrong guess in a body would change what the code means, and bring errors of its own.
         if (context_ == Context::Statements || (context_ == Context::Declarations && isInValue(error)))
             return;
         for (const TokenKind kind : {Comma, Greater, Colon})
-            attempt(replaced(slots_, error, error, {kind}), error, 1);
+            insert(error, kind);
         if (!slots_[error].isAny(OpenBrace, CloseBrace, Identifier) && slots_.size() > 1)
             attempt(replaced(slots_, error, error + 1, {}), error, 0);
     }
@@ -164,7 +185,7 @@ private:
         if (inserted == longestInsertion || (last == Semicolon && open.empty()))
             return;
         for (const TokenKind kind : {Semicolon, CloseParen, CloseBracket, Identifier}) {
-            const bool closes = !open.empty() && slots[open.back()].is(kind == CloseParen ? OpenParen : OpenBracket);
+            const bool closes = !open.empty() && slots[open.back()].is(openerOf(kind)) && surplus(slots, kind) < 0;
             const bool fits = kind == Semicolon    ? !open.empty() || mayStartStatement(position)
                               : kind == Identifier ? last != Identifier
                                                    : closes;
@@ -194,7 +215,8 @@ private:
         const size_t error = probe(slots);
         if (error == noError)
             best_ = {slots, position, inserted, true, 0};
-        else if (error > position + inserted && slots.size() - error < best_.unread)
+        else if (inserted > 0 && slots[position + inserted - 1].is(Semicolon) && startsLine(position) &&
+                 error > position + inserted && slots.size() - error < best_.unread)
             best_ = {slots, position, inserted, false, slots.size() - error};
         return error;
     }

@@ -14,6 +14,8 @@ using enum TokenKind;
 constexpr std::string_view anyComparison = "<=";
 constexpr std::string_view anyPrefix = "!";
 constexpr std::string_view anyModifier = "const";
+/// Looking further ahead could take time quadratic in the size of a piece.
+constexpr uint32_t longestScan = 64;
 
 bool isKeyword(const Token& token) {
     const Word* word = token.is(Identifier) ? findWord(token.text) : nullptr;
@@ -38,9 +40,10 @@ public:
                     return index + 1;
             } else if (token.is(Semicolon) ? endsAtSemicolon(index) : token.is(Dot) && isLeftHanging(index)) {
                 return index + 1;
-            } else if (headerSemicolons_ > 0) {
-                headerDepth_ += token.is(OpenParen) - token.is(CloseParen);
-                headerSemicolons_ = headerDepth_ > 0 ? headerSemicolons_ : 0;
+            } else if (token.is(OpenParen)) {
+                ++parens_;
+            } else if (token.is(CloseParen) && --parens_ <= 0) {
+                headerSemicolons_ = 0;
             }
         }
         return static_cast<uint32_t>(tokens_.size());
@@ -52,7 +55,7 @@ private:
     void noteWord(Name word) {
         if (word == for_) {
             headerSemicolons_ = 2;
-            headerDepth_ = 0;
+            parens_ = 0;
         }
         openDos_ += word == do_;
         definesType_ = definesType_ || word == struct_ || word == enum_ || word == class_;
@@ -66,9 +69,18 @@ private:
 
     bool endsAtSemicolon(uint32_t index) {
         if (headerSemicolons_ == 0)
-            return !continuesStatement(at(index + 1));
+            return !continuesStatement(at(index + 1)) && !(parens_ > 0 && closesOnLine(index + 1));
         --headerSemicolons_;
         return false;
+    }
+
+    /// Whether a `)` soon after closes a `(` from before `index`.
+    bool closesOnLine(uint32_t index) const {
+        int depth = 0;
+        for (uint32_t i = index; i < index + longestScan && depth >= 0 && !at(i).startsLine && !at(i).is(OpenBrace);
+             ++i)
+            depth += at(i).is(OpenParen) - at(i).is(CloseParen);
+        return depth < 0;
     }
 
     bool continuesAfterBraces(uint32_t index) {
@@ -93,7 +105,7 @@ private:
     const Name for_ = NAME("for"), do_ = NAME("do"), struct_ = NAME("struct"), enum_ = NAME("enum"),
                class_ = NAME("class"), marker_ = NAME(completionMarker);
     int headerSemicolons_ = 0;
-    int headerDepth_ = 0;
+    int parens_ = 0;
     int openDos_ = 0;
     bool definesType_ = false;
 };
@@ -145,7 +157,8 @@ private:
     void readWord(size_t index, const Word& word) {
         if (word.role == WordRole::Operator)
             return joinOperatorName(index);
-        if (at(index - 1).is(Dot) || (at(index - 1).is(Scope) && at(index - 2).isPlainName()))
+        if (!slots_[index].startsLine &&
+            (at(index - 1).is(Dot) || (at(index - 1).is(Scope) && at(index - 2).isPlainName())))
             return;
         if (const std::string_view standIn = keywordStandIn(index, word); !standIn.empty())
             slots_[index].standIn = standIn;
@@ -218,7 +231,7 @@ private:
             return false;
         const size_t open = open_.back();
         const Slot next = at(close + 1);
-        if (!isPartOfOperator && next.isAny(Number, Character, Not, Tilde)) {
+        if (!slots_[close].is(GreaterEqual) && next.isAny(Number, Character, Not, Tilde)) {
             giveUpAngles();
             return false;
         }
@@ -278,8 +291,6 @@ private:
         else if (isPath && (looksLikeType || (isOneName && op.isAny(Minus, Plus)) || slots_[close - 1].is(Greater)))
             op.doubt = Doubt::Cast;
     }
-
-    static constexpr size_t longestScan = 64;
 
     Tokens tokens_;
     std::vector<Slot>& slots_;

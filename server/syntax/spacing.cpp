@@ -90,7 +90,7 @@ Gap gapBetween(const Token& left, Role leftRole, const Token& right, Role rightR
     if (left.isAny(OpenParen, OpenBracket) || right.isAny(CloseParen, CloseBracket))
         return Gap::None;
     if (left.is(OpenBrace) || right.is(CloseBrace))
-        return left.is(Semicolon) || isControlWord(right.text.text()) ? Gap::Space : Gap::Either;
+        return Gap::Either;
     if (left.is(Comma))
         return Gap::Wide;
     if (left.is(Semicolon) || leftRole == Role::Binary || rightRole == Role::Binary)

@@ -1,0 +1,1 @@
+[(block) (members) (accessors) (enum_cases) (initializer_list) (comment)] @fold
