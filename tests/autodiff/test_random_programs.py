@@ -1,0 +1,69 @@
+"""Forward mode, reverse mode and finite differences agree on generated programs with loops and branches.
+
+SLANGLENS_SEEDS sets how many seeds to try.
+"""
+
+import os
+
+import numpy as np
+import programs
+import pytest
+
+FUNCTIONS = 6
+THREADS = 8
+STEP = 1e-6
+
+# The function's two outputs are weighed into one number. Each row is that, its slopes going forward, then backward.
+CHECK = """
+    {{
+        double t = z;
+        results[{k}, n, 0] = f{k}(x, y, t, n);
+        results[{k}, n, 0] += 2 * t;
+        for (int i = 0; i < 3; i++)
+        {{
+            var dz = diffPair(z, double(i == 2));
+            let dual = fwd_diff(f{k})(diffPair(x, double(i == 0)), diffPair(y, double(i == 1)), dz, n);
+            results[{k}, n, 1 + i] = dual.d + 2 * dz.d;
+        }}
+        var px = diffPair(x);
+        var py = diffPair(y);
+        var pz = diffPair(z, double(2));
+        bwd_diff(f{k})(px, py, pz, n, 1);
+        results[{k}, n, 4] = px.d;
+        results[{k}, n, 5] = py.d;
+        results[{k}, n, 6] = pz.d;
+    }}
+"""
+
+KERNEL = """
+[CUDAKernel]
+void check(TensorView<double> inputs, TensorView<double> results)
+{{
+    int n = cudaThreadIdx().x;
+    double x = inputs[n, 0], y = inputs[n, 1], z = inputs[n, 2];
+{checks}
+}}
+"""
+
+
+def expected_row(function, point, n):
+    def weighed(at):
+        result, z = function(*at.tolist(), n)
+        return result + 2 * z
+
+    slopes = [(weighed(point + step) - weighed(point - step)) / (2 * STEP) for step in STEP * np.eye(programs.INPUTS)]
+    return [weighed(point), *slopes, *slopes]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SLANGLENS_SEEDS", "20"))))
+def test_both_modes_agree_with_finite_differences(slanglens, seed):
+    source, functions = programs.generate(seed, FUNCTIONS)
+    checks = "".join(CHECK.format(k=k) for k in range(FUNCTIONS))
+    file = slanglens.write("random.slang", source + KERNEL.format(checks=checks))
+    launch = f"check<<<1, {THREADS}>>>(inputs = randn({THREADS}, 3), results = empty({FUNCTIONS}, {THREADS}, 7))"
+    assert slanglens("run", file, launch, "--device", "cpu", "--save", "out", "--time-limit", 120).errors == []
+
+    inputs, results = (np.load(slanglens.folder / "out" / f"{name}.npy") for name in ("inputs", "results"))
+    expected = [[expected_row(function, point, n) for n, point in enumerate(inputs)] for function in functions]
+    np.testing.assert_allclose(results[..., 4:], results[..., 1:4], rtol=1e-9, atol=1e-11)
+    np.testing.assert_allclose(results, expected, rtol=1e-4, atol=1e-6)
