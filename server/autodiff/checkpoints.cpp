@@ -100,7 +100,7 @@ struct Planner {
 
     std::span<const ValueId> inputsOf(ValueId value) const {
         if (const Induction* induction = outline.induction(value))
-            return {&induction->step, 1};
+            return induction->inputs;
         const std::span operands = function[value].operands;
         return function[value].op == Op::Detach ? operands.first(1) : operands;
     }

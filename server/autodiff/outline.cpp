@@ -6,6 +6,22 @@
 #include <bit>
 
 namespace slanglens::autodiff {
+namespace {
+
+/// The last of the statements that declares the variable, or is or holds a store to it.
+ValueId lastSetter(const Function& function, std::span<const ValueId> statements, ValueId variable) {
+    for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
+        bool sets = *statement == variable;
+        forEachInstruction(function, {*statement}, [&](ValueId, const Instruction& instruction) {
+            sets |= instruction.op == Op::Store && instruction.operands[0] == variable;
+        });
+        if (sets)
+            return *statement;
+    }
+    return {};
+}
+
+} // namespace
 
 Outline::Outline(const Module& module, const ActiveFunction& active)
     : module_(module), active_(active), function_(active.function), locals_(localVariables(function_)),
@@ -14,7 +30,7 @@ Outline::Outline(const Module& module, const ActiveFunction& active)
 }
 
 void Outline::survey(const Region& region, ValueId parent, ValueId loop) {
-    for (const ValueId value : region) {
+    for (const ValueId& value : region) {
         const Instruction& instruction = function_[value];
         Place& place = places_[value.index];
         place.loop = loop;
@@ -25,8 +41,10 @@ void Outline::survey(const Region& region, ValueId parent, ValueId loop) {
             place.outermostTarget = targetOf(instruction).index;
         for (const Region& nested : instruction.regions)
             survey(nested, value, instruction.op == Op::Loop ? value : loop);
-        if (instruction.op == Op::Loop && place.hasWork)
+        if (instruction.op == Op::Loop && place.hasWork) {
             addLoop(value);
+            findInductions(value, {region.data(), &value});
+        }
         if (parent) {
             Place& outer = places_[parent.index];
             outer.hasWork |= place.hasWork;
@@ -44,10 +62,9 @@ void Outline::addLoop(ValueId value) {
             loop.header = index + 1;
     const auto firstExit = std::ranges::find_if(body, [&](ValueId statement) { return mayExit(statement); });
     loop.test = loop.header ? loop.header : std::min<size_t>(firstExit - body.begin() + 1, body.size());
-    findInductions(value);
 }
 
-void Outline::findInductions(ValueId loop) {
+void Outline::findInductions(ValueId loop, std::span<const ValueId> before) {
     const Region& body = function_[loop].regions[0];
     Map<uint32_t, uint32_t> storeCounts;
     forEachInstruction(function_, body, [&](ValueId, const Instruction& instruction) {
@@ -67,8 +84,13 @@ void Outline::findInductions(ValueId loop) {
         const ValueId step = next.operands[1];
         const bool isCurrent = current.index > loop.index && function_[current].op == Op::Load &&
                                function_[current].operands[0] == variable;
-        if (isCurrent && (step.index < loop.index || function_[step].op == Op::Constant))
-            inductions_[current.index] = {next.op, step};
+        if (!isCurrent || (step.index > loop.index && function_[step].op != Op::Constant))
+            continue;
+        const ValueId setter = lastSetter(function_, before, variable);
+        if (setter == variable)
+            inductions_[current.index] = {next.op, {step}};
+        else if (setter && function_[setter].op == Op::Store)
+            inductions_[current.index] = {next.op, {step, function_[setter].operands[1]}};
     }
 }
 

@@ -19,7 +19,8 @@ struct ReversedLoop {
 /// A Load of an integer that each trip of its loop changes by the same step.
 struct Induction {
     Op op = Op::Add;
-    ValueId step;
+    /// The step, then what the first trip loads, unless that is zero.
+    std::vector<ValueId> inputs;
 };
 
 /// The control flow of a function, as reverse mode needs it. The function's values are in the order of the text.
@@ -49,7 +50,8 @@ private:
 
     void survey(const Region& region, ValueId parent, ValueId loop);
     void addLoop(ValueId loop);
-    void findInductions(ValueId loop);
+    /// `before` are the statements that come before the loop in its region.
+    void findInductions(ValueId loop, std::span<const ValueId> before);
 
     const Module& module_;
     const ActiveFunction& active_;

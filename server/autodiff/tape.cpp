@@ -26,8 +26,6 @@ public:
                 saved = declare(Module::scalarType(Scalar::U32), value);
             else if (plan_[value.index] == Recovery::Kept && !outline.isTopLevel(value))
                 saved = declare(instruction.type, value);
-            else if (isCounted(value))
-                saved = declare(instruction.type, outline.loopAround(value));
         });
         rewriteRegion(function.body);
     }
@@ -40,7 +38,7 @@ public:
             out.phase = Phase::Recomputed;
             const ValueId restored = plan_[value.index] == Recovery::Kept
                                          ? out.load(slot(records_[value.index].saved, value))
-                                     : isCounted(value) ? count(value)
+                                     : outline_.induction(value) ? count(value)
                                                         : compute(value);
             mapped(value) = restored;
         }
@@ -57,16 +55,12 @@ public:
 
 private:
     struct Record {
-        /// Holds the value; for a Loop, its number of trips; for an Induction, its first value.
+        /// Holds the value; for a Loop, its number of trips.
         ValueId saved;
         ValueId passed;
         /// A Loop's current one.
         ValueId trip;
     };
-
-    bool isCounted(ValueId value) const {
-        return plan_[value.index] == Recovery::Recomputed && outline_.induction(value);
-    }
 
     /// Room for one `type` each time that `place` runs.
     ValueId declare(TypeId type, ValueId place) {
@@ -108,8 +102,8 @@ private:
         const Induction& induction = *outline_.induction(load);
         const ValueId loop = outline_.loopAround(load);
         const ValueId trip = out.convert(records_[loop.index].trip, module[source[load].type].scalar);
-        const ValueId first = out.load(slot(records_[load.index].saved, loop));
-        return out.apply(induction.op, {first, out.apply(Op::Multiply, {trip, valueOf(induction.step)})});
+        const ValueId first = induction.inputs.size() > 1 ? valueOf(induction.inputs[1]) : out.emit(Op::Zero, source[load].type);
+        return out.apply(induction.op, {first, out.apply(Op::Multiply, {trip, valueOf(induction.inputs[0])})});
     }
 
     ValueId rewrite(ValueId value, const Instruction& instruction) override {
@@ -140,10 +134,6 @@ private:
     ValueId recordLoop(ValueId value, const Instruction& instruction) {
         const ReversedLoop& loop = outline_.loop(value);
         const std::span body = instruction.regions[0];
-        for (const ValueId statement : body)
-            if (isCounted(statement))
-                out.store(slot(records_[statement.index].saved, value),
-                          out.load(mapped(source[statement].operands[0])));
         const ValueId counter = out.variable(Module::scalarType(Scalar::U32));
         out.store(slot(records_[value.index].saved, value), out.load(counter));
         mapped(value) = out.open(Op::Loop, {}, instruction.immediate);

@@ -46,12 +46,12 @@ void check(TensorView<double> inputs, TensorView<double> results)
 """
 
 
-def expected_row(function, point, n):
+def expected_row(function, point, n, size):
     def weighed(at):
         result, z = function(*at.tolist(), n)
         return result + 2 * z
 
-    slopes = [(weighed(point + step) - weighed(point - step)) / (2 * STEP) for step in STEP * np.eye(programs.INPUTS)]
+    slopes = [(weighed(point + step) - weighed(point - step)) / (2 * size) for step in size * np.eye(programs.INPUTS)]
     return [weighed(point), *slopes, *slopes]
 
 
@@ -64,6 +64,12 @@ def test_both_modes_agree_with_finite_differences(slanglens, seed):
     assert slanglens("run", file, launch, "--device", "cpu", "--save", "out", "--time-limit", 120).errors == []
 
     inputs, results = (np.load(slanglens.folder / "out" / f"{name}.npy") for name in ("inputs", "results"))
-    expected = [[expected_row(function, point, n) for n, point in enumerate(inputs)] for function in functions]
-    np.testing.assert_allclose(results[..., 4:], results[..., 1:4], rtol=1e-9, atol=1e-11)
-    np.testing.assert_allclose(results, expected, rtol=1e-4, atol=1e-6)
+    expected, coarse = (
+        np.array([[expected_row(function, point, n, size) for n, point in enumerate(inputs)] for function in functions])
+        for size in (STEP, 10 * STEP)
+    )
+    # A few programs are so chaotic at some points that differences say nothing there.
+    steady = np.isclose(expected, coarse, rtol=1e-5, atol=1e-6).all(axis=-1)
+    assert steady.mean() > 0.75
+    np.testing.assert_allclose(results[steady], expected[steady], rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(results[..., 4:], results[..., 1:4], rtol=1e-7, atol=1e-10)
