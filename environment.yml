@@ -28,7 +28,7 @@ dependencies:
   - cuda-cudart-dev
   - cuda-crt-dev_linux-64
   - cuda-nvcc-impl
-  - cuda-nvdisasm
+  - cuda-cuobjdump
   # The extension, and the editors that tests drive
   - nodejs=22
   - code-server

@@ -27,11 +27,6 @@ Executable build(const ir::Module& module, const DeviceOptions& device);
 ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
                          ir::Memory& memory, const ir::LaunchOptions& options);
 
-inline ir::LaunchResult execute(const ir::Module& module, const ir::Launch& launch, ir::Memory& memory,
-                                const ir::LaunchOptions& options, const DeviceOptions& device) {
-    return execute(module, build(module, device), launch, memory, options);
-}
-
 /// A kernel has crashed, or is still running past its deadline. CUDA recovers from neither, so this process should
 /// report its result and leave by `_Exit`.
 bool needsNewProcess();

@@ -7,11 +7,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 FILES = sorted(path for folder in ("examples", "tests") for path in (ROOT / folder).rglob("*.slang"))
-# The findings marked `// run:` are mostly those that only the executor looks for.
+# Files that mark findings are left out: most of those are for the executor alone.
 FIXTURES = [
     pytest.param(path, id=str(path.relative_to(ROOT)))
     for path in FILES
-    if b"// @expect" in (text := path.read_bytes()) and not re.search(rb"// (run|check)[a-z ]*: (?!none)", text)
+    if b"// @expect" in (text := path.read_bytes()) and not re.search(rb"// (run|check|finds)[a-z ]*: (?!none)", text)
 ]
 
 
