@@ -26,7 +26,7 @@ const Body* bodyOf(Program& program, Decl* function) {
     if (!function->syntax || !function->syntax->body)
         return nullptr;
     auto checked = std::make_unique<CheckedBody>();
-    checked->body.root = Checker(program, function, *checked).checkBlock(syntax::statementsOf(*function->syntax->body));
+    checked->body.root = Checker(program, function, *checked).checkFunctionBody();
     checked->sink.failures += syntax::isBroken(*function->syntax->body);
     reportDepthLimit(program, checked->sink, function->span);
     finish(program, *checked);
@@ -46,10 +46,21 @@ void synthesizeBody(Program& program, Decl* function, const std::function<Expr*(
     finish(program, checked);
 }
 
+Stmt* Checker::checkFunctionBody() {
+    const Type* base = scope_->kind == DeclKind::Constructor ? baseStruct(program_, scope_->thisType) : nullptr;
+    Expr* baseValue = base ? implicitValue(base, scope_->span) : nullptr;
+    Stmt* body = checkBlock(syntax::statementsOf(*scope_->syntax->body));
+    if (!baseValue || baseValue->kind != ExprKind::Call)
+        return body;
+    // A constructor starts by running that of its base.
+    Expr* start = makeAssign(toBase(makeThis(scope_->span), base), baseValue, scope_->span);
+    return makeBlock(body->span, {makeStmt(StmtKind::Expression, scope_->span, start), body});
+}
+
 ExprList Checker::parameterValues() {
     ExprList values;
     for (Decl* parameter : scope_->parameters)
-        values.push_back(makeVariable({parameter}, scope_->span));
+        splice(makeVariable({parameter}, scope_->span), values);
     return values;
 }
 

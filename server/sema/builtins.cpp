@@ -29,7 +29,10 @@ const Type* numericType(Program& program, std::string_view name) {
         if (!name.starts_with(spelling.name))
             continue;
         const std::string_view shape = name.substr(spelling.name.size());
-        const Type* element = scalarType(program, spelling.scalar);
+        // The pointer-sized integers are types of their own, for overloading.
+        const bool isPointerSized = spelling.name.ends_with("ptr_t") || spelling.name.ends_with("size_t");
+        const Type* element =
+            intern(program, {.kind = TypeKind::Scalar, .scalar = spelling.scalar, .value = isPointerSized});
         if (shape.empty())
             return element;
         if (shape.size() == 1 && isExtent(shape[0]))
@@ -48,7 +51,8 @@ struct BuiltinParameter {
 };
 
 /// Makes `alias` generic. Its first `used` parameters are the arguments of the type; the rest only matter to graphics.
-void defineGeneric(Program& program, Decl* alias, TypeKind kind, size_t used, std::initializer_list<BuiltinParameter> parameters) {
+void defineGeneric(Program& program, Decl* alias, TypeKind kind, size_t used,
+                   std::initializer_list<BuiltinParameter> parameters) {
     std::vector<Decl*> own;
     TypeList arguments;
     for (const BuiltinParameter& written : parameters) {
@@ -82,12 +86,14 @@ Decl* builtinType(Program& program, Name name) {
     if (name == NAME("vector"))
         defineGeneric(program, alias, TypeKind::Vector, 2, {{"T", type, real}, {"N", value, four}});
     else if (name == NAME("matrix"))
-        defineGeneric(program, alias, TypeKind::Matrix, 3, {{"T", type, real}, {"R", value, four}, {"C", value, four}, {"layout", value, zero}});
+        defineGeneric(program, alias, TypeKind::Matrix, 3,
+                      {{"T", type, real}, {"R", value, four}, {"C", value, four}, {"layout", value, zero}});
     else if (name == NAME("Array"))
         defineGeneric(program, alias, TypeKind::Array, 2, {{"T", type}, {"N", value}});
     else if (name == NAME("Ptr"))
-        defineGeneric(program, alias, TypeKind::Pointer, 1,
-                      {{"T", type}, {"access", value, zero}, {"addressSpace", value, zero}, {"Layout", type, program.voidType}});
+        defineGeneric(
+            program, alias, TypeKind::Pointer, 1,
+            {{"T", type}, {"access", value, zero}, {"addressSpace", value, zero}, {"Layout", type, program.voidType}});
     else
         defineGeneric(program, alias, TypeKind::Tuple, 1, {{"T", type}});
     return alias;

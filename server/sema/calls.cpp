@@ -11,8 +11,10 @@ namespace {
 std::string nameOf(const Operand& callee) {
     const Candidate& first = callee.candidates[0];
     if (first.reference.decl->kind == DeclKind::Function)
-        return concat("'", callee.derivatives.empty() ? concat(first.reference.decl->name) : syntax::spell(callee.span), "'");
-    return concat(first.reference.decl->kind == DeclKind::Subscript ? "the subscript of " : "the constructor of ", quoted(first.self));
+        return concat("'", callee.derivatives.empty() ? concat(first.reference.decl->name) : syntax::spell(callee.span),
+                      "'");
+    return concat(first.reference.decl->kind == DeclKind::Subscript ? "the subscript of " : "the constructor of ",
+                  quoted(first.self));
 }
 
 std::string showArguments(Exprs arguments) {
@@ -35,8 +37,10 @@ Expr* Checker::callValue(Expr* callee, Exprs arguments, Span span) {
     if (!type->is(TypeKind::Function)) {
         std::vector<Candidate> operators = memberCandidates(type, callee, NAME("operator()"));
         if (operators.empty())
-            return error(Code::InvalidOperands, callee->span, "'", syntax::spell(callee->span), "' is a ", quoted(type), ", which cannot be called");
-        return makeCall({.kind = Operand::Kind::Functions, .candidates = std::move(operators), .span = callee->span}, arguments, span);
+            return error(Code::InvalidOperands, callee->span, "'", syntax::spell(callee->span), "' is a ", quoted(type),
+                         ", which cannot be called");
+        return makeCall({.kind = Operand::Kind::Functions, .candidates = std::move(operators), .span = callee->span},
+                        arguments, span);
     }
     if (arguments.size() + 1 != type->arguments.size())
         return error(Code::WrongArguments, span, quoted(type), " cannot be called with ", showArguments(arguments));
@@ -48,7 +52,7 @@ Expr* Checker::callValue(Expr* callee, Exprs arguments, Span span) {
 
 Expr* Checker::makeCall(const Operand& callee, Exprs arguments, Span span) {
     if (callee.kind == Operand::Kind::Type)
-        return construct(callee.type, arguments, span);
+        return throughValue(callee.opened, construct(callee.type, arguments, span));
     if (callee.kind == Operand::Kind::GenericType)
         return construct(inferTypeFromArguments(callee, arguments), arguments, span);
     if (callee.kind != Operand::Kind::Functions)
@@ -58,7 +62,9 @@ Expr* Checker::makeCall(const Operand& callee, Exprs arguments, Span span) {
     record(callee.nameSpan, fit.target, nullptr);
     const auto isBroken = [&](const Candidate& candidate) {
         Decl* decl = candidate.reference.decl;
-        return (decl->syntax && decl->syntax->isBroken) || std::ranges::any_of(decl->parameters, [](const Decl* parameter) { return parameter->type && parameter->type->hasError; });
+        return (decl->syntax && decl->syntax->isBroken) ||
+               std::ranges::any_of(decl->parameters,
+                                   [](const Decl* parameter) { return parameter->type && parameter->type->hasError; });
     };
     if (std::ranges::any_of(arguments, [](const Expr* argument) { return argument->type->hasError; }))
         return failed(span);
@@ -68,7 +74,8 @@ Expr* Checker::makeCall(const Operand& callee, Exprs arguments, Span span) {
         return reportMisfit(fit, callee, arguments, span);
     if (!rival)
         return finishCall(fit, callee, span);
-    error(Code::Ambiguous, callee.span, "more than one overload of ", nameOf(callee), " takes ", showArguments(arguments), " equally well");
+    error(Code::Ambiguous, callee.span, "more than one overload of ", nameOf(callee), " takes ",
+          showArguments(arguments), " equally well");
     for (const DeclRef candidate : {fit.target, rival->reference})
         sink_->reports.back().notes.emplace_back(candidate.decl->span, "it could be " + show(program_, candidate));
     return failed(span);
@@ -88,11 +95,16 @@ Expr* Checker::reportMisfit(const Fit& fit, const Operand& callee, Exprs argumen
     if (peers > 1)
         error(Code::WrongArguments, place, "no overload of ", nameOf(callee), " takes ", showArguments(arguments));
     else if (fit.progress == Fit::Progress::WrongGenerics)
-        error(Code::GenericArguments, place, nameOf(callee), " cannot be called with ", showArguments(arguments), ": ", fit.explain());
+        error(Code::GenericArguments, place, nameOf(callee), " cannot be called with ", showArguments(arguments), ": ",
+              fit.explain());
     else if (fit.wrongArgument)
-        error(Code::TypeMismatch, fit.wrongArgument->span, nameOf(callee), " expects ", quoted(fit.wantedType), " here, but this is ", quoted(fit.wrongArgument->type));
+        error(Code::TypeMismatch, fit.wrongArgument->span, nameOf(callee), " expects ", quoted(fit.wantedType),
+              " here, but this is ", quoted(fit.wrongArgument->type));
     else
-        error(Code::WrongArguments, place, nameOf(callee), " takes ", counted(callee.derivatives.empty() ? decl->parameters.size() : fit.signature.parameters.size(), "argument"), ", not ", arguments.size());
+        error(
+            Code::WrongArguments, place, nameOf(callee), " takes ",
+            counted(callee.derivatives.empty() ? decl->parameters.size() : fit.signature.parameters.size(), "argument"),
+            ", not ", arguments.size());
     constexpr size_t mostNotes = 6;
     std::vector<std::pair<Span, std::string>> notes;
     for (const Candidate& candidate : callee.candidates)
@@ -105,7 +117,9 @@ Expr* Checker::reportMisfit(const Fit& fit, const Operand& callee, Exprs argumen
 Expr* Checker::passArgument(Expr* argument, const Type* type, Direction direction) {
     if (direction == Direction::In || direction == Direction::ConstRef)
         return convert(argument, type);
-    const std::string_view keyword = direction == Direction::Out ? "'out'" : direction == Direction::InOut ? "'inout'" : "'__ref'";
+    const std::string_view keyword = direction == Direction::Out     ? "'out'"
+                                     : direction == Direction::InOut ? "'inout'"
+                                                                     : "'__ref'";
     if (Expr* inner = argument->type == type ? nullptr : unwrap(argument))
         argument = inner;
     if (!requireAssignable(argument, concat("passed as ", keyword)))
@@ -117,10 +131,12 @@ Expr* Checker::passArgument(Expr* argument, const Type* type, Direction directio
     // Signed and unsigned integers of one size share their bits.
     const Type* have = elementOrSelf(argument->type);
     const Type* want = elementOrSelf(type);
-    const bool isSameBits = have->is(TypeKind::Scalar) && want->is(TypeKind::Scalar) && componentCount(type) == componentCount(argument->type) &&
+    const bool isSameBits = have->is(TypeKind::Scalar) && want->is(TypeKind::Scalar) &&
+                            componentCount(type) == componentCount(argument->type) &&
                             (have == want || (isInteger(have->scalar) && isInteger(want->scalar)));
     if (!isSameBits && !(type->is(TypeKind::Array) && argument->type->is(TypeKind::Array)))
-        return error(Code::TypeMismatch, argument->span, "an ", keyword, " argument must be exactly ", quoted(type), ", but this is ", quoted(argument->type));
+        return error(Code::TypeMismatch, argument->span, "an ", keyword, " argument must be exactly ", quoted(type),
+                     ", but this is ", quoted(argument->type));
     Expr* converted = make(ExprKind::Convert, type, argument->span, {argument});
     converted->isAssignable = true;
     converted->isImplicit = true;
@@ -161,7 +177,7 @@ Expr* Checker::finishCall(const Fit& fit, const Operand& callee, Span span) {
         call->derivatives = arena_->copy(callee.derivatives);
     sink_->calls.push_back(call);
     checkCallRules(call, nameSpan);
-    return call;
+    return receiver ? call : throughValue(fit.candidate->receiver, call);
 }
 
 Expr* Checker::passReceiver(Expr* receiver, const Fit& fit) {
@@ -186,19 +202,22 @@ void Checker::checkCallRules(const Expr* call, Span nameSpan) {
         const DerivativeInfo& info = derivativeInfoOf(program_, decl);
         const bool needsBackward = call->derivatives[0] == Derivative::Backward;
         if (!(needsBackward ? info.isBackward : info.isForward) && !decl->attribute(NAME("MaybeDifferentiable")))
-            error(Code::NotDifferentiable, nameSpan, "'", decl->name, "' is not ", info.isForward ? "backward " : "", "differentiable; mark it [Differentiable] or give it a custom derivative");
+            error(Code::NotDifferentiable, nameSpan, "'", decl->name, "' is not ", info.isForward ? "backward " : "",
+                  "differentiable; mark it [Differentiable] or give it a custom derivative");
     }
     if (scope_->module->isLibrary || !decl->syntax || decl->syntax->attributes.empty())
         return;
     warnIfDeprecated(decl, nameSpan);
     const bool isDiscarded = call->span == discarded_;
     if (isDiscarded && decl->attribute(NAME("NoDiscard")))
-        error(Code::InvalidStatement, call->span, "the result of '", decl->name, "' must be used, since it is [NoDiscard]");
+        error(Code::InvalidStatement, call->span, "the result of '", decl->name,
+              "' must be used, since it is [NoDiscard]");
     const syntax::Attribute* legacy = decl->attribute(NAME("__legacy"));
     if (!legacy && !isDiscarded)
         legacy = decl->attribute(NAME("__legacy_result"));
     if (legacy)
-        sink_->add(Code::LegacyApi, nameSpan, concat("today's slangc rejects this form of '", decl->name, "': ", legacy->arguments[0]->name));
+        sink_->add(Code::LegacyApi, nameSpan,
+                   concat("today's slangc rejects this form of '", decl->name, "': ", legacy->arguments[0]->name));
 }
 
 } // namespace slanglens::sema

@@ -16,7 +16,7 @@ std::vector<Constraint> assumptionsIn(Program& program, Decl* scope) {
             const Type* root = constraint.subject;
             while (root->is(TypeKind::Associated))
                 root = conformerOf(refOf(root));
-            if (root->is(TypeKind::Parameter) && root->decl->parent != scope)
+            if (root->is(TypeKind::Parameter) ? root->decl->parent != scope : root->isGeneric && !isAbstract(root))
                 assumed.push_back(constraint);
         }
     }
@@ -26,7 +26,8 @@ std::vector<Constraint> assumptionsIn(Program& program, Decl* scope) {
 } // namespace
 
 Checker::Checker(Program& program, Decl* scope, KeepAssumptions)
-    : program_(program), scope_(scope), arena_(&program.arena), sink_(&sinkFor(scope)), outerAssumptions_(program.assumptions) {}
+    : program_(program), scope_(scope), arena_(&program.arena), sink_(&sinkFor(scope)),
+      outerAssumptions_(program.assumptions) {}
 
 Checker::Checker(Program& program, Decl* scope) : Checker(program, scope, KeepAssumptions{}) {
     program.assumptions.clear();
@@ -44,7 +45,9 @@ Checker::Checker(Program& program, Decl* function, CheckedBody& body) : Checker(
 Checker::~Checker() { program_.assumptions = std::move(outerAssumptions_); }
 
 void Checker::Probe::commit() {
-    const auto move = [](auto& from, auto& to) { to.insert(to.end(), std::move_iterator(from.begin()), std::move_iterator(from.end())); };
+    const auto move = [](auto& from, auto& to) {
+        to.insert(to.end(), std::move_iterator(from.begin()), std::move_iterator(from.end()));
+    };
     move(sink.reports, saved_->reports);
     move(sink.references, saved_->references);
     move(sink.calls, saved_->calls);

@@ -31,6 +31,8 @@ struct Operand {
     Kind kind = Kind::Value;
     Expr* value = nullptr;
     const Type* type = nullptr;
+    /// For `value.Assoc`, the value of interface type that says which type is meant.
+    Expr* opened = nullptr;
     std::vector<Candidate> candidates;
     std::optional<TypeList> genericArguments;
     std::vector<Derivative> derivatives;
@@ -41,7 +43,20 @@ struct Operand {
 };
 
 struct Conversion {
-    enum class Kind : uint8_t { Impossible, Identity, Convert, List, Box, ToBase, ToOptional, Zero, Unwrap, Constructor, Callable, Reoptional };
+    enum class Kind : uint8_t {
+        Impossible,
+        Identity,
+        Convert,
+        List,
+        Box,
+        ToBase,
+        ToOptional,
+        Zero,
+        Unwrap,
+        Constructor,
+        Callable,
+        Reoptional
+    };
     Kind kind = Kind::Impossible;
     int cost = 0;
     explicit operator bool() const { return kind != Kind::Impossible; }
@@ -137,7 +152,9 @@ public:
     Expr* checkExpr(const syntax::Expr& syntax);
     Expr* valueOf(const Operand& operand);
     static Operand asOperand(Expr* value) { return {.value = value, .span = value->span}; }
-    static Operand asOperand(const Type* type, Span span) { return {.kind = Operand::Kind::Type, .type = type, .span = span}; }
+    static Operand asOperand(const Type* type, Span span) {
+        return {.kind = Operand::Kind::Type, .type = type, .span = span};
+    }
 
     // operators.cpp
     Expr* makeAssign(Expr* target, Expr* value, Span span);
@@ -156,6 +173,7 @@ public:
     Expr* implicitValue(const Type* type, Span span);
 
     // bodies.cpp
+    Stmt* checkFunctionBody();
     ExprList parameterValues();
 
     // witnesses.cpp
@@ -200,6 +218,8 @@ private:
     void lookupInScope(Decl* scope, Name name, uint32_t distance, std::vector<Candidate>& found);
     const std::vector<Decl*>& namespacesOf(Decl* space);
     bool namesTypeOrGeneric(const syntax::Expr& syntax);
+    /// The use of a static member, after the value of interface type that it was named through.
+    Expr* throughValue(Expr* object, Expr* use);
     Expr* receiverOf(const Candidate& candidate, Span span);
     bool requireVisible(Decl* decl, Span span);
     void warnIfDeprecated(const Decl* decl, Span span);
@@ -233,6 +253,9 @@ private:
     // expressions.cpp
     Expr* checkLiteral(const syntax::Expr& syntax);
     ExprList checkAll(syntax::List<syntax::Expr> list);
+    /// Appends the value, or the elements of a pack whose length is known.
+    void splice(Expr* value, ExprList& out);
+    Expr* makeElement(Expr* whole, size_t index);
     Operand checkTuple(const syntax::Expr& syntax);
     Expr* checkConditional(const syntax::Expr& syntax);
     Expr* checkTypeTest(const syntax::Expr& syntax);
@@ -345,6 +368,8 @@ private:
     Span tried_;
     /// The pack that the innermost `expand` walks, once an `each` has named it.
     const Type** expanded_ = nullptr;
+    /// Which element `each` stands for, while a known pack is unrolled.
+    int expandRound_ = -1;
     bool isConverting_ = false;
 };
 
@@ -364,6 +389,8 @@ private:
     size_t outerFirst_;
 };
 
+/// The pack of their types.
+const Type* packOf(Program& program, Exprs values);
 inline std::string quoted(const Type* type) { return concat('\'', show(type), '\''); }
 
 } // namespace slanglens::sema

@@ -26,10 +26,23 @@ Name extensionKey(const Type* type) {
 
 class FacetBuilder {
 public:
-    FacetBuilder(Program& program, const Type* type, Facets& facets) : program_(program), type_(type), facets_(facets) {}
+    FacetBuilder(Program& program, const Type* type, Facets& facets)
+        : program_(program), type_(type), facets_(facets) {}
 
     void build() {
+        if (type_->is(TypeKind::Scalar) && type_->value) {
+            for (const Facet& facet : facetsOf(program_, scalarType(program_, type_->scalar)))
+                if (facet.interface)
+                    addInterface(facet.interface, facet.origin);
+                else
+                    facets_.push_back(facet);
+            return;
+        }
         addOwn();
+        if (type_->isGeneric && !isAbstract(type_))
+            for (const Constraint& assumed : std::vector(program_.assumptions))
+                if (assumed.subject == type_ && assumed.kind == ConstraintKind::Conforms && !assumed.isOptional)
+                    addInterface(assumed.bound, {});
         std::vector<Decl*> extensions = program_.userExtensions;
         if (const Name key = extensionKey(type_))
             std::ranges::copy(libraryExtensions(program_, key), std::back_inserter(extensions));
@@ -48,7 +61,8 @@ public:
 private:
     bool has(DeclRef container) const {
         return std::ranges::any_of(facets_, [&](const Facet& facet) {
-            return facet.container.decl == container.decl && std::ranges::equal(facet.container.arguments, container.arguments);
+            return facet.container.decl == container.decl &&
+                   std::ranges::equal(facet.container.arguments, container.arguments);
         });
     }
 
@@ -84,6 +98,10 @@ private:
             addBases(refOf(type_), refOf(type_));
             if (isEnum(type_))
                 addInterface(libraryType(program_, NAME("__EnumType")), refOf(type_));
+        } else if (type_->is(TypeKind::Branch)) {
+            for (const Facet& facet : facetsOf(program_, type_->arguments[1]))
+                if (facet.interface && conformsTo(program_, type_->arguments[2], facet.interface))
+                    addInterface(facet.interface, {});
         } else if (isAbstract(type_)) {
             addStated();
         } else if (type_->is(TypeKind::Array) || type_->is(TypeKind::Tuple)) {
@@ -114,7 +132,8 @@ private:
                 continue;
             }
             const Type* target = resolve(program_, extension)->type;
-            if (target->is(TypeKind::Parameter) != ofAnyType || (!ofAnyType && (target->kind != type_->kind || target->decl != type_->decl)))
+            if (target->is(TypeKind::Parameter) != ofAnyType ||
+                (!ofAnyType && (target->kind != type_->kind || target->decl != type_->decl)))
                 continue;
             if (std::ranges::any_of(facets_, [&](const Facet& facet) { return facet.container.decl == extension; }))
                 continue;
@@ -141,7 +160,8 @@ private:
 };
 
 /// Adds those of the constraints that are about `type` once `context` is applied.
-void collectAbout(Program& program, const Type* type, std::span<const Constraint> stated, DeclRef context, std::vector<Constraint>& found) {
+void collectAbout(Program& program, const Type* type, std::span<const Constraint> stated, DeclRef context,
+                  std::vector<Constraint>& found) {
     // Copied, since a lookup below may add to a list that is still being worked out.
     for (Constraint constraint : std::vector(stated.begin(), stated.end())) {
         if (constraint.isOptional || constraint.subject->decl != type->decl)
@@ -157,7 +177,8 @@ void collectAbout(Program& program, const Type* type, std::span<const Constraint
 /// `each T.A` as `T.A`, which is how constraints on a pack are written.
 const Type* withoutEach(Program& program, const Type* type) {
     if (type->is(TypeKind::Each) || (type->is(TypeKind::Query) && !isValueArgument(type)))
-        return withoutEach(program, type->element()->is(TypeKind::Expand) ? type->element()->element() : type->element());
+        return withoutEach(program,
+                           type->element()->is(TypeKind::Expand) ? type->element()->element() : type->element());
     return type;
 }
 
@@ -169,7 +190,8 @@ const Type* findAssociated(Program& program, const Type* associated) {
     if (conformer->hasError)
         return program.error;
     if (isAbstract(conformer) || isInterface(conformer)) {
-        if (isDifferential && (conformer->decl == requirement.decl || conformsToLibrary(program, conformer, NAME("__BuiltinFloatingPointType"))))
+        if (isDifferential && (conformer->decl == requirement.decl ||
+                               conformsToLibrary(program, conformer, NAME("__BuiltinFloatingPointType"))))
             return conformer;
         for (const Constraint& constraint : constraintsAbout(program, associated))
             if (constraint.kind == ConstraintKind::Equals)
@@ -180,9 +202,18 @@ const Type* findAssociated(Program& program, const Type* associated) {
             return namedType(program, {requirement.decl, arguments});
         }
     }
-    for (const Member& member : lookupMember(program, conformer, name)) {
+    // Each conformance may name its own type, so the declaration that states this one is asked first.
+    std::vector<Member> members = lookupMember(program, conformer, name);
+    if (!ownGenerics(requirement.decl->parent).empty())
+        for (const Facet& facet : facetsOf(program, conformer))
+            if (facet.origin && facet.container.decl == requirement.decl->parent &&
+                std::ranges::equal(facet.container.arguments, requirement.arguments))
+                for (Decl* stated : membersNamed(program, facet.origin.decl, name))
+                    members.insert(members.begin(), {{stated, facet.origin.arguments}});
+    for (const Member& member : members) {
         Decl* decl = member.reference.decl;
-        if (!isTypeDecl(decl) || decl->kind == DeclKind::AssociatedType || ownGenerics(decl).size() != ownGenerics(requirement.decl).size())
+        if (!isTypeDecl(decl) || decl->kind == DeclKind::AssociatedType ||
+            ownGenerics(decl).size() != ownGenerics(requirement.decl).size())
             continue;
         TypeList arguments(member.reference.arguments.begin(), member.reference.arguments.end());
         std::ranges::copy(requirement.arguments.last(ownGenerics(decl).size()), std::back_inserter(arguments));
@@ -201,7 +232,6 @@ const Type* findAssociated(Program& program, const Type* associated) {
     const syntax::Decl* written = requirement.decl->syntax;
     return written->type ? substitute(program, resolve(program, requirement.decl)->type, requirement) : program.error;
 }
-
 
 } // namespace
 
@@ -238,9 +268,11 @@ bool conformsTo(Program& program, const Type* type, const Type* interface) {
     if (type->hasError || interface->hasError)
         return true;
     if (interface->is(TypeKind::Conjunction))
-        return std::ranges::all_of(interface->arguments, [&](const Type* part) { return conformsTo(program, type, part); });
+        return std::ranges::all_of(interface->arguments,
+                                   [&](const Type* part) { return conformsTo(program, type, part); });
     if (type->is(TypeKind::Pack))
-        return std::ranges::all_of(type->arguments, [&](const Type* element) { return conformsTo(program, element, interface); });
+        return std::ranges::all_of(type->arguments,
+                                   [&](const Type* element) { return conformsTo(program, element, interface); });
     if (type->is(TypeKind::Expand))
         return conformsTo(program, type->element(), interface);
     return std::ranges::any_of(facetsOf(program, type), [&](const Facet& facet) {
@@ -310,7 +342,9 @@ const Type* reduceAssociated(Program& program, const Type* associated) {
     const bool isCacheable = program.assumptions.empty() || !associated->isGeneric;
     const uint32_t partialBefore = program.partialAnswers;
     const DepthGuard guard(program);
-    const Type* result = known && isCacheable ? known : guard.isExceeded() ? program.error : findAssociated(program, associated);
+    const Type* result = known && isCacheable ? known
+                         : guard.isExceeded() ? program.error
+                                              : findAssociated(program, associated);
     if (isCacheable && program.partialAnswers == partialBefore)
         known = result;
     if (known)
@@ -333,7 +367,8 @@ const Type* canonical(Program& program, const Type* type) {
 std::vector<const Type*> conformersOf(Program& program, const Type* interface) {
     std::vector<const Type*> found;
     const auto consider = [&](const Type* type) {
-        if (!type->isGeneric && !type->hasError && !isInterface(type) && conformsTo(program, type, interface) && !std::ranges::count(found, type))
+        if (!type->isGeneric && !type->hasError && !isInterface(type) && conformsTo(program, type, interface) &&
+            !std::ranges::count(found, type))
             found.push_back(type);
     };
     std::vector<Decl*> pending;

@@ -62,7 +62,8 @@ std::optional<int64_t> evaluate(Operator op, Scalar scalar, int64_t left, int64_
 const Type* operation(Program& program, Operator op, Scalar scalar, Types operands) {
     if (std::ranges::count(operands, nullptr))
         return nullptr;
-    const Type* folded = foldOperation(program, {.kind = TypeKind::Operation, .scalar = scalar, .op = op, .arguments = operands});
+    const Type* folded =
+        foldOperation(program, {.kind = TypeKind::Operation, .scalar = scalar, .op = op, .arguments = operands});
     const bool isNewError = folded->hasError && std::ranges::none_of(operands, &Type::hasError);
     return isNewError ? nullptr : folded;
 }
@@ -123,8 +124,13 @@ const Expr* definingExpr(Program& program, const Expr& expr) {
     std::optional<int64_t> member;
     if (expr.kind == ExprKind::Index)
         member = knownInteger(constantOf(program, *expr.operands[1]));
-    else if (expr.kind == ExprKind::Swizzle && expr.elements.size() == 1 && expr.operands[0]->type->is(TypeKind::Vector))
+    else if (expr.kind == ExprKind::Swizzle && expr.elements.size() == 1 &&
+             !expr.operands[0]->type->is(TypeKind::Matrix))
         member = expr.elements[0];
+    else if (expr.kind == ExprKind::PackQuery && expr.integer <= static_cast<int64_t>(TypeQuery::Last))
+        member = expr.integer == static_cast<int64_t>(TypeQuery::First)
+                     ? 0
+                     : elementsOf(program, expr.operands[0]->type).size() - 1;
     else if (expr.kind == ExprKind::Field)
         member = expr.target.decl->index;
     else
@@ -132,10 +138,10 @@ const Expr* definingExpr(Program& program, const Expr& expr) {
     const Expr* whole = member ? definingExpr(program, *expr.operands[0]) : nullptr;
     if (!whole || static_cast<uint64_t>(*member) >= whole->operands.size())
         return nullptr;
-    const bool isByMember = whole->kind == ExprKind::Aggregate ||
-                            (whole->kind == ExprKind::Compose && std::ranges::all_of(whole->operands, [&](const Expr* part) {
-                                 return part->type == expr.type;
-                             }));
+    const bool isByMember =
+        whole->kind == ExprKind::Aggregate ||
+        (whole->kind == ExprKind::Compose &&
+         std::ranges::all_of(whole->operands, [&](const Expr* part) { return part->type == expr.type; }));
     return isByMember ? definingExpr(program, *whole->operands[*member]) : nullptr;
 }
 
@@ -147,7 +153,9 @@ std::optional<double> realOf(Program& program, const Expr& written) {
     const Expr* expr = definingExpr(program, written);
     if (!expr || !expr->type->is(TypeKind::Scalar))
         return std::nullopt;
-    const auto rounded = [&](double value) { return decodeFloat(expr->type->scalar, encodeFloat(expr->type->scalar, value)); };
+    const auto rounded = [&](double value) {
+        return decodeFloat(expr->type->scalar, encodeFloat(expr->type->scalar, value));
+    };
     if (expr->kind == ExprKind::Float)
         return rounded(expr->real);
     if (expr->kind != ExprKind::Convert && expr->kind != ExprKind::Unary && expr->kind != ExprKind::Binary)
@@ -172,7 +180,8 @@ const Type* convertedConstant(Program& program, const Expr& operand, Scalar scal
         const auto real = realOf(program, operand);
         if (!real || !(std::abs(*real) < 9e18))
             return nullptr;
-        return integerType(program, scalar == Scalar::Bool ? *real != 0 : wrapInteger(scalar, static_cast<int64_t>(*real)));
+        return integerType(program,
+                           scalar == Scalar::Bool ? *real != 0 : wrapInteger(scalar, static_cast<int64_t>(*real)));
     }
     const Type* value = constantOf(program, operand);
     // `N` stays `N` as an int or a uint, so that it can be inferred through either.
@@ -246,8 +255,9 @@ const Type* valueOf(Program& program, DeclRef constant) {
         decl->state->value = constantOf(program, *initializer);
         decl->state->valueStage = stage;
     }
-    const bool isSelf = decl->state->value && decl->state->value->isGeneric &&
-                        std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
+    const bool isSelf =
+        decl->state->value && decl->state->value->isGeneric &&
+        std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
     return isSelf ? makeType(program, TypeKind::Constant, constant) : substitute(program, decl->state->value, constant);
 }
 
@@ -256,6 +266,12 @@ const Type* constantOf(Program& program, const Expr& expr) {
         return program.error;
     if (expr.kind == ExprKind::CompileTime)
         return expr.subject;
+    if (expr.kind == ExprKind::Pack && isPack(expr.type)) {
+        TypeList elements;
+        for (const Expr* operand : expr.operands)
+            elements.push_back(constantOf(program, *operand));
+        return std::ranges::count(elements, nullptr) ? nullptr : packType(program, elements);
+    }
     if (expr.kind == ExprKind::Expand) {
         const Type* pattern = constantOf(program, *expr.operands[0]);
         return pattern ? expandKnown(program, makeType(program, TypeKind::Expand, {pattern})) : nullptr;
@@ -272,6 +288,7 @@ const Type* constantOf(Program& program, const Expr& expr) {
     case ExprKind::Binary:
     case ExprKind::ShortCircuit:
     case ExprKind::Conditional: return operatorConstant(program, expr);
+    case ExprKind::PackQuery:
     case ExprKind::Index:
     case ExprKind::Swizzle:
     case ExprKind::Field: {
@@ -284,7 +301,8 @@ const Type* constantOf(Program& program, const Expr& expr) {
         if (!callee->module->isLibrary || expr.operands.size() != 2 || !(isMin || callee->name == NAME("max")))
             return nullptr;
         const Type* pair[] = {constantOf(program, *expr.operands[0]), constantOf(program, *expr.operands[1])};
-        const Type* choice[] = {operation(program, isMin ? Operator::Less : Operator::Greater, *scalar, pair), pair[0], pair[1]};
+        const Type* choice[] = {operation(program, isMin ? Operator::Less : Operator::Greater, *scalar, pair), pair[0],
+                                pair[1]};
         return operation(program, Operator::None, *scalar, choice);
     }
     default: return nullptr;

@@ -9,7 +9,9 @@
 namespace slanglens::sema {
 namespace {
 
-bool hasOwnConstructors(Program& program, const Type* type) { return !membersNamed(program, type->decl, NAME("__init")).empty(); }
+bool hasOwnConstructors(Program& program, const Type* type) {
+    return !membersNamed(program, type->decl, NAME("__init")).empty();
+}
 
 /// Whether a list may fill it member by member, as in C.
 bool isPlainStruct(Program& program, const Type* type) {
@@ -17,15 +19,19 @@ bool isPlainStruct(Program& program, const Type* type) {
     if (std::ranges::any_of(membersNamed(program, type->decl, NAME("__init")), takesArguments))
         return false;
     const auto fields = fieldsOf(program, type->decl);
-    return std::ranges::all_of(fields, [&](Decl* field) { return !field->syntax || visibilityOf(field) == visibilityOf(type->decl); });
+    return std::ranges::all_of(
+        fields, [&](Decl* field) { return !field->syntax || visibilityOf(field) == visibilityOf(type->decl); });
 }
 
 bool hasFieldInitializers(Program& program, const Type* type) {
     const DepthGuard guard(program);
     if (type->is(TypeKind::Array))
         return hasFieldInitializers(program, type->element());
-    return isStruct(type) && !guard.isExceeded() && std::ranges::any_of(fieldsOf(program, type->decl), [&](Decl* field) {
-               return field->syntax ? field->syntax->value != nullptr : field->name == NAME("$base") && hasFieldInitializers(program, fieldType(program, type, field));
+    return isStruct(type) && !guard.isExceeded() &&
+           std::ranges::any_of(fieldsOf(program, type->decl), [&](Decl* field) {
+               return field->syntax ? field->syntax->value != nullptr
+                                    : field->name == NAME("$base") &&
+                                          hasFieldInitializers(program, fieldType(program, type, field));
            });
 }
 
@@ -49,7 +55,8 @@ Expr* Checker::implicitValue(const Type* type, Span span) {
     if (!isStruct(type))
         return nullptr;
     const Operand constructors = constructorsOf(type, span);
-    const bool isInside = scope_->kind == DeclKind::Constructor && scope_->parameters.empty() && scope_->thisType == type;
+    const bool isInside =
+        scope_->kind == DeclKind::Constructor && scope_->parameters.empty() && scope_->thisType == type;
     if (!constructors.candidates.empty() && !isInside)
         if (const Fit fit = chooseOverload(constructors, {}); fit.progress == Fit::Progress::Applicable)
             return finishCall(fit, constructors, span);
@@ -86,7 +93,9 @@ Expr* Checker::readStruct(const Type* type, Exprs& items, Span span) {
     for (Decl* field : fieldsOf(program_, type->decl)) {
         const Type* member = fieldType(program_, type, field);
         const bool hasInitializer = field->syntax && field->syntax->value;
-        const bool isFixed = hasInitializer && (field->has(Modifier::Const) || (field->syntax && visibilityOf(field) < visibilityOf(type->decl) && !isVisibleFrom(program_, field, scope_)));
+        const bool isFixed = hasInitializer && (field->has(Modifier::Const) ||
+                                                (field->syntax && visibilityOf(field) < visibilityOf(type->decl) &&
+                                                 !isVisibleFrom(program_, field, scope_)));
         if (hasInitializer && (items.empty() || isFixed)) {
             members.push_back(make(ExprKind::Initializer, member, span));
             members.back()->target = {field, type->arguments};
@@ -109,11 +118,15 @@ Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
             members.push_back(readValue(element, items, span));
         return make(ExprKind::Aggregate, type, span, members);
     }
-    const Type* element = type->is(TypeKind::Matrix) ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]}) : type->element();
+    const Type* element = type->is(TypeKind::Matrix)
+                              ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]})
+                              : type->element();
     const bool isUnsized = type->arguments.size() == 1;
     const auto count = isUnsized ? std::optional(INT64_MAX) : knownInteger(type->arguments[1]);
     if (!count)
-        return items.empty() ? defaultValue(type, span) : error(Code::TypeMismatch, span, "a list cannot fill ", quoted(type), ", whose size is not known here");
+        return items.empty() ? defaultValue(type, span)
+                             : error(Code::TypeMismatch, span, "a list cannot fill ", quoted(type),
+                                     ", whose size is not known here");
     while (!items.empty() && static_cast<int64_t>(members.size()) < *count) {
         const size_t before = items.size();
         members.push_back(readValue(element, items, span));
@@ -121,7 +134,10 @@ Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
             break;
     }
     if (isUnsized)
-        return make(ExprKind::Aggregate, makeType(program_, TypeKind::Array, {element, integerType(program_, static_cast<int64_t>(members.size()))}), span, members);
+        return make(
+            ExprKind::Aggregate,
+            makeType(program_, TypeKind::Array, {element, integerType(program_, static_cast<int64_t>(members.size()))}),
+            span, members);
     constexpr int64_t longestList = 1 << 20;
     if (*count > longestList)
         return error(Code::LimitExceeded, span, "an initializer list can fill at most ", longestList, " elements");
@@ -146,7 +162,8 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
         parts.push_back(convert(argument, part, true));
         given += *componentCount(part);
     }
-    if (isMatrix && wanted && given != *wanted && knownInteger(type->arguments[1]) == static_cast<int64_t>(parts.size())) {
+    if (isMatrix && wanted && given != *wanted &&
+        knownInteger(type->arguments[1]) == static_cast<int64_t>(parts.size())) {
         // One argument for each row, where a scalar fills its row.
         const Type* row = makeType(program_, TypeKind::Vector, {element, type->arguments[2]});
         if (std::ranges::all_of(parts, [&](Expr* part) { return static_cast<bool>(classify(part, row)); })) {
@@ -160,7 +177,8 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
         Expr*& single = parts[isShaped(parts[0]->type) && componentCount(parts[0]->type) == 2];
         single = convert(single, vectorType(program_, element, 2));
         given = 4;
-        sink_->add(Code::Deprecated, span, concat(quoted(type), " is given 3 elements, so the scalar is used twice")).slangNumber = 31200;
+        sink_->add(Code::Deprecated, span, concat(quoted(type), " is given 3 elements, so the scalar is used twice"))
+            .slangNumber = 31200;
     }
     return given == wanted ? make(ExprKind::Compose, type, span, parts) : nullptr;
 }
@@ -170,8 +188,14 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     const bool isPlain = isPlainStruct(program_, type);
     if (!constructors.candidates.empty()) {
         const Fit fit = chooseOverload(constructors, arguments);
-        const bool isRecursive = fit.target.decl == scope_ && !hasOwnConstructors(program_, type);
-        if ((fit.progress == Fit::Progress::Applicable && !isRecursive) || (hasOwnConstructors(program_, type) && !isPlain))
+        // The constructor that the language makes wins over an extension's with the same parameters.
+        const bool isHidden =
+            !hasOwnConstructors(program_, type) &&
+            (fit.target.decl == scope_ ||
+             (!arguments.empty() && std::ranges::equal(arguments, fieldsOf(program_, type->decl), {}, &Expr::type,
+                                                       [&](Decl* field) { return fieldType(program_, type, field); })));
+        if ((fit.progress == Fit::Progress::Applicable && !isHidden) ||
+            (hasOwnConstructors(program_, type) && !isPlain))
             return makeCall(constructors, arguments, span);
     }
     if (type->decl->attribute(NAME("__builtin_type")) && !arguments.empty())
@@ -180,10 +204,13 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     Expr* made = nullptr;
     const auto fields = fieldsOf(program_, type->decl);
     // With one argument for each field, a scalar fills a whole vector.
-    const bool isMemberwise = arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
-        return field->index < arguments.size() ? static_cast<bool>(classify(arguments[field->index], fieldType(program_, type, field))) && !field->has(Modifier::Const)
-                                               : field->syntax && field->syntax->value;
-    });
+    const bool isMemberwise =
+        arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
+            return field->index < arguments.size()
+                       ? static_cast<bool>(classify(arguments[field->index], fieldType(program_, type, field))) &&
+                             !field->has(Modifier::Const)
+                       : field->syntax && field->syntax->value;
+        });
     ExprList converted;
     if (isMemberwise) {
         for (Expr* argument : arguments)
@@ -192,9 +219,11 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     }
     made = readStruct(type, items, span);
     if (!items.empty())
-        return error(Code::WrongArguments, items[0]->span, "too many values for ", quoted(type), ", which has ", counted(fields.size(), "field"));
+        return error(Code::WrongArguments, items[0]->span, "too many values for ", quoted(type), ", which has ",
+                     counted(fields.size(), "field"));
     for (Decl* field : fields)
-        if (!isLibraryStruct(type) && field->syntax && !field->syntax->value && visibilityOf(field) < visibilityOf(type->decl) && !arguments.empty() && !requireVisible(field, span))
+        if (!isLibraryStruct(type) && field->syntax && !field->syntax->value &&
+            visibilityOf(field) < visibilityOf(type->decl) && !arguments.empty() && !requireVisible(field, span))
             return failed(span);
     return made;
 }
@@ -218,7 +247,8 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
                     return finishCall(fit, constructors, span);
         return defaultValue(type, span);
     }
-    if (isShaped(type) && items.size() == 1 && classify(items[0], type) && !items[0]->type->is(TypeKind::InitializerList))
+    if (isShaped(type) && items.size() == 1 && classify(items[0], type) &&
+        !items[0]->type->is(TypeKind::InitializerList))
         return convert(items[0], type);
     if (isShaped(type) && std::ranges::any_of(items, [](const Expr* item) { return isShaped(item->type); }))
         if (Expr* composed = constructShaped(type, items, span))
@@ -244,13 +274,17 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
     if (arguments.size() == 1) {
         Expr* only = arguments[0];
         const Conversion conversion = classify(only, type, true);
-        const bool prefersConstructor = hasConstructor && conversion.kind != Conversion::Kind::Convert && only->type != type;
+        const bool prefersConstructor =
+            hasConstructor && conversion.kind != Conversion::Kind::Convert && only->type != type;
         if (conversion && !prefersConstructor) {
             Expr* converted = convert(only, type, true);
             // A cast gives a value, even where it changes nothing.
-            return converted == only && !scope_->module->isLibrary && isSingle(type) && only->kind == ExprKind::Integer ? make(ExprKind::Convert, type, span, {only}) : converted;
+            return converted == only && !scope_->module->isLibrary && isSingle(type) && only->kind == ExprKind::Integer
+                       ? make(ExprKind::Convert, type, span, {only})
+                       : converted;
         }
-        if (!hasConstructor && only->kind == ExprKind::Integer && only->integer == 0 && (isStruct(type) || type->is(TypeKind::Array) || isAbstract(type)))
+        if (!hasConstructor && only->kind == ExprKind::Integer && only->integer == 0 &&
+            (isStruct(type) || type->is(TypeKind::Array) || isAbstract(type)))
             return defaultValue(type, span);
     }
     if (isStruct(type))
@@ -260,30 +294,38 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
             return composed;
     if (hasConstructor)
         return finishCall(fit, constructors, span);
-    if (type->is(TypeKind::Tuple) && std::ranges::any_of(arguments, [](const Expr* argument) { return isPack(argument->type); }))
+    if (type->is(TypeKind::Tuple) &&
+        std::ranges::any_of(arguments, [](const Expr* argument) { return isPack(argument->type); }))
         return make(ExprKind::Aggregate, type, span, arguments);
     if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple))
         return fromList(type, arguments, span);
     if (arguments.empty() && !isShaped(type) && !isInterface(type))
         return defaultValue(type, span);
-    const std::string given = arguments.empty() ? "nothing" : join(arguments, ", ", [](const Expr* argument) { return quoted(argument->type); });
-    return error(arguments.size() == 1 ? Code::TypeMismatch : Code::WrongArguments, span, quoted(type), " cannot be made from ", given);
+    const std::string given = arguments.empty()
+                                  ? "nothing"
+                                  : join(arguments, ", ", [](const Expr* argument) { return quoted(argument->type); });
+    return error(arguments.size() == 1 ? Code::TypeMismatch : Code::WrongArguments, span, quoted(type),
+                 " cannot be made from ", given);
 }
 
 const Type* Checker::checkInitializer(const syntax::Decl& variable, const Type* declared, Expr*& value) {
-    if (declared && value && !value->type->is(TypeKind::InitializerList) && declared->is(TypeKind::Array) && declared->arguments.size() == 1 &&
-        value->type->is(TypeKind::Array) && value->type->element() == declared->element())
+    if (declared && value && !value->type->is(TypeKind::InitializerList) && declared->is(TypeKind::Array) &&
+        declared->arguments.size() == 1 && value->type->is(TypeKind::Array) &&
+        value->type->element() == declared->element())
         return value->type;
     if (declared && value) {
         value = convert(value, declared);
-        return declared->is(TypeKind::Array) && declared->arguments.size() == 1 && value->type->is(TypeKind::Array) ? value->type : declared;
+        return declared->is(TypeKind::Array) && declared->arguments.size() == 1 && value->type->is(TypeKind::Array)
+                   ? value->type
+                   : declared;
     }
     if (declared)
         return declared;
     const bool hasType = value && !value->type->is(TypeKind::InitializerList) && !value->type->is(TypeKind::None);
     if (hasType)
         return value->type;
-    value = error(Code::InvalidDeclaration, variable.nameSpan, "'", variable.name, "' needs a type, or a value that has one");
+    value = error(Code::InvalidDeclaration, variable.nameSpan, "'", variable.name,
+                  "' needs a type, or a value that has one");
     return program_.error;
 }
 

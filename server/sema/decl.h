@@ -69,7 +69,8 @@ struct Decl {
     /// A member of an interface, or an accessor of one.
     bool isRequirement() const {
         const Decl* owner = kind == DeclKind::Accessor ? parent->parent : parent;
-        return owner && owner->kind == DeclKind::Interface;
+        const bool isGenericParameter = kind == DeclKind::TypeParameter || kind == DeclKind::ValueParameter;
+        return owner && owner->kind == DeclKind::Interface && !isGenericParameter;
     }
     bool isCallable() const {
         return kind == DeclKind::Function || kind == DeclKind::Constructor || kind == DeclKind::Accessor;

@@ -39,6 +39,7 @@ std::vector<std::string> builtinTypeNames();
 const std::vector<Constraint>& constraintsOf(Program& program, Decl* decl);
 /// The `where optional` constraints around a scope.
 std::vector<Constraint> optionalConstraints(Program& program, Decl* scope);
+void addConstraint(Program& program, Constraint constraint, std::vector<Constraint>& out);
 Direction directionOf(syntax::Modifiers modifiers);
 const std::vector<Base>& basesOf(Program& program, Decl* decl);
 /// The default argument of a generic parameter, or null.

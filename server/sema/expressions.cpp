@@ -15,8 +15,33 @@ ExprList Checker::checkAll(syntax::List<syntax::Expr> list) {
     ExprList checked;
     checked.reserve(list.size());
     for (const syntax::Expr* syntax : list)
-        checked.push_back(checkExpr(*syntax));
+        splice(checkExpr(*syntax), checked);
     return checked;
+}
+
+Expr* Checker::makeElement(Expr* whole, size_t index) {
+    Expr* element = make(ExprKind::Swizzle, elementsOf(program_, whole->type)[index], whole->span, {whole});
+    element->elements = arena_->copy(std::array{static_cast<uint8_t>(index)});
+    element->isAssignable = whole->isAssignable;
+    return element;
+}
+
+void Checker::splice(Expr* value, ExprList& out) {
+    const bool isKnownPack = value->type->is(TypeKind::Pack) && std::ranges::none_of(value->type->arguments, isPack);
+    if (isKnownPack && value->kind == ExprKind::Pack)
+        out.insert(out.end(), value->operands.begin(), value->operands.end());
+    else if (isKnownPack && value->kind == ExprKind::Variable)
+        for (size_t index = 0; index < value->type->arguments.size(); ++index)
+            out.push_back(makeElement(value, index));
+    else
+        out.push_back(value);
+}
+
+const Type* packOf(Program& program, Exprs values) {
+    TypeList types;
+    for (const Expr* value : values)
+        types.push_back(value->type);
+    return packType(program, types);
 }
 
 Expr* Checker::valueOf(const Operand& operand) {
@@ -27,17 +52,24 @@ Expr* Checker::valueOf(const Operand& operand) {
     if (operand.kind != Operand::Kind::Functions)
         return error(Code::NotAValue, operand.span, "'", syntax::spell(operand.span), "' is a ",
                      operand.kind == Operand::Kind::Namespaces ? "namespace" : "type", ", not a value");
-    const Candidate& only = operand.candidates[0];
-    Inference inference(program_, only.reference);
-    const DeclRef target = inference.give(operand.genericArguments.value_or(TypeList())) ? inference.solve() : DeclRef();
-    record(operand.nameSpan, target ? target : only.reference, nullptr);
-    if (operand.candidates.size() > 1 || !target || isInstanceMember(target.decl))
-        return error(Code::NotAValue, operand.span, "'", syntax::spell(operand.span), "' is a function; call it with (...)");
+    std::vector<DeclRef> targets;
+    for (const Candidate& candidate : operand.candidates) {
+        Inference inference(program_, candidate.reference);
+        if (const DeclRef solved =
+                inference.give(operand.genericArguments.value_or(TypeList())) ? inference.solve() : DeclRef())
+            targets.push_back(solved);
+    }
+    const DeclRef target = targets.empty() ? operand.candidates[0].reference : targets[0];
+    record(operand.nameSpan, target, nullptr);
+    if (targets.size() != 1 || isInstanceMember(target.decl))
+        return error(Code::NotAValue, operand.span, "'", syntax::spell(operand.span),
+                     "' is a function; call it with (...)");
     const Signature signature = signatureOf(program_, target, operand.derivatives);
     TypeList parts{signature.result};
     for (const SignatureParameter& parameter : signature.parameters)
         parts.push_back(parameter.type);
-    Expr* value = make(ExprKind::FunctionValue, intern(program_, {.kind = TypeKind::Function, .arguments = parts}), operand.span);
+    Expr* value =
+        make(ExprKind::FunctionValue, intern(program_, {.kind = TypeKind::Function, .arguments = parts}), operand.span);
     value->target = target;
     value->derivatives = arena_->copy(operand.derivatives);
     sink_->calls.push_back(value);
@@ -46,8 +78,10 @@ Expr* Checker::valueOf(const Operand& operand) {
 
 Expr* Checker::checkLiteral(const syntax::Expr& syntax) {
     switch (syntax.kind) {
-    case syntax::ExprKind::Integer: return makeInteger(scalarType(program_, syntax.scalar), static_cast<int64_t>(syntax.integer), syntax.span);
-    case syntax::ExprKind::Bool: return makeInteger(scalarType(program_, Scalar::Bool), syntax.integer != 0, syntax.span);
+    case syntax::ExprKind::Integer:
+        return makeInteger(scalarType(program_, syntax.scalar), static_cast<int64_t>(syntax.integer), syntax.span);
+    case syntax::ExprKind::Bool:
+        return makeInteger(scalarType(program_, Scalar::Bool), syntax.integer != 0, syntax.span);
     case syntax::ExprKind::Float: {
         Expr* real = make(ExprKind::Float, scalarType(program_, syntax.scalar), syntax.span);
         real->real = syntax.real;
@@ -58,7 +92,10 @@ Expr* Checker::checkLiteral(const syntax::Expr& syntax) {
         text->text = syntax.name;
         return text;
     }
-    default: return make(ExprKind::Zero, makeType(program_, syntax.kind == syntax::ExprKind::None ? TypeKind::None : TypeKind::NullPointer), syntax.span);
+    default:
+        return make(ExprKind::Zero,
+                    makeType(program_, syntax.kind == syntax::ExprKind::None ? TypeKind::None : TypeKind::NullPointer),
+                    syntax.span);
     }
 }
 
@@ -66,10 +103,8 @@ Operand Checker::checkTuple(const syntax::Expr& syntax) {
     const ExprList elements = checkAll(syntax.arguments);
     if (scope_->module->languageVersion < 2026 && !elements.empty())
         return asOperand(make(ExprKind::Sequence, elements.back()->type, syntax.span, elements));
-    TypeList types;
-    for (const Expr* element : elements)
-        types.push_back(element->type);
-    return asOperand(make(ExprKind::Aggregate, tupleType(program_, types), syntax.span, elements));
+    return asOperand(make(ExprKind::Aggregate, makeType(program_, TypeKind::Tuple, {packOf(program_, elements)}),
+                          syntax.span, elements));
 }
 
 Expr* Checker::checkConditional(const syntax::Expr& syntax) {
@@ -81,7 +116,8 @@ Expr* Checker::checkConditional(const syntax::Expr& syntax) {
         const Conversion rightward = classify(parts[1], parts[2]->type);
         const Conversion leftward = classify(parts[2], parts[1]->type);
         if (!rightward && !leftward)
-            return error(Code::TypeMismatch, syntax.span, "the two sides of '?:' have different types, ", quoted(parts[1]->type), " and ", quoted(parts[2]->type));
+            return error(Code::TypeMismatch, syntax.span, "the two sides of '?:' have different types, ",
+                         quoted(parts[1]->type), " and ", quoted(parts[2]->type));
         type = parts[leftward && (!rightward || leftward.cost <= rightward.cost) ? 1 : 2]->type;
     }
     if (type->is(TypeKind::InitializerList))
@@ -91,7 +127,8 @@ Expr* Checker::checkConditional(const syntax::Expr& syntax) {
         conditionType = withElement(program_, parts[0]->type, conditionType);
         type = withElement(program_, conditionType, elementOrSelf(type));
     }
-    return make(ExprKind::Conditional, type, syntax.span, {convert(parts[0], conditionType), convert(parts[1], type), convert(parts[2], type)});
+    return make(ExprKind::Conditional, type, syntax.span,
+                {convert(parts[0], conditionType), convert(parts[1], type), convert(parts[2], type)});
 }
 
 Expr* Checker::checkTypeTest(const syntax::Expr& syntax) {
@@ -105,7 +142,8 @@ Expr* Checker::checkTypeTest(const syntax::Expr& syntax) {
     const bool isOpen = isInterface(type) || type->isGeneric || subject->isGeneric || type->is(TypeKind::Associated);
     if (value && !isOpen && type != subject && !conformsTo(program_, type, subject) && !isInterface(subject))
         return error(Code::InvalidOperands, syntax.span, "a ", quoted(type), " can never be a ", quoted(subject));
-    const Type* result = isCast ? libraryType(program_, NAME("Optional"), {subject}) : scalarType(program_, Scalar::Bool);
+    const Type* result =
+        isCast ? libraryType(program_, NAME("Optional"), {subject}) : scalarType(program_, Scalar::Bool);
     Expr* test = make(isCast ? ExprKind::As : ExprKind::Is, result, syntax.span, value ? ExprList{value} : ExprList{});
     test->subject = subject;
     test->target.arguments = keep(program_, {&type, 1});
@@ -131,15 +169,30 @@ Operand Checker::checkNoDiff(const syntax::Expr& syntax) {
     while (inner->kind == syntax::ExprKind::Paren || inner->kind == syntax::ExprKind::Try)
         inner = inner->left;
     if (inner->kind == syntax::ExprKind::Name || inner->kind == syntax::ExprKind::Member)
-        return asOperand(error(Code::InvalidOperands, syntax.span, "'no_diff' goes before a call or a subscript; for a variable, use detach(...)"));
+        return asOperand(error(Code::InvalidOperands, syntax.span,
+                               "'no_diff' goes before a call or a subscript; for a variable, use detach(...)"));
     return asOperand(make(ExprKind::NoDiff, operand.value->type, syntax.span, {operand.value}));
 }
 
 Operand Checker::checkExpand(const syntax::Expr& syntax) {
     const Type* pack = nullptr;
     const Type** outer = std::exchange(expanded_, &pack);
+    const int outerRound = std::exchange(expandRound_, -1);
+    std::optional<Probe> probe(std::in_place, *this);
     Operand pattern = checkOperand(*syntax.left);
+    // Over a pack that is known, each round is checked on its own, so each may pick its own overloads.
+    const bool isKnown = pack && pack->is(TypeKind::Pack) && std::ranges::none_of(pack->arguments, isPack) &&
+                         pattern.kind == Operand::Kind::Value;
+    if (!isKnown)
+        probe->commit();
+    probe.reset();
+    ExprList rounds;
+    for (expandRound_ = 0; isKnown && expandRound_ < static_cast<int>(pack->arguments.size()); ++expandRound_)
+        rounds.push_back(checkExpr(*syntax.left));
     expanded_ = outer;
+    expandRound_ = outerRound;
+    if (isKnown)
+        return asOperand(make(ExprKind::Pack, packOf(program_, rounds), syntax.span, rounds));
     if (pattern.isError())
         return pattern;
     if (!pack)
@@ -150,7 +203,8 @@ Operand Checker::checkExpand(const syntax::Expr& syntax) {
     const Type* element = pattern.value->type;
     const Type* each = intern(program_, {.kind = TypeKind::Each, .arguments = {&pack, 1}});
     const Type* parts[] = {element, each};
-    const Type* type = walkedPack(element) ? makeType(program_, TypeKind::Expand, {element}) : intern(program_, {.kind = TypeKind::Expand, .arguments = parts});
+    const Type* type = walkedPack(element) ? makeType(program_, TypeKind::Expand, {element})
+                                           : intern(program_, {.kind = TypeKind::Expand, .arguments = parts});
     Expr* expr = make(ExprKind::Expand, expandKnown(program_, type), syntax.span, {pattern.value});
     expr->subject = pack;
     return asOperand(expr);
@@ -166,15 +220,22 @@ Operand Checker::checkEach(const syntax::Expr& syntax) {
     if (pack->is(TypeKind::Tuple))
         pack = pack->element();
     if (!isPack(pack))
-        return asOperand(error(Code::InvalidOperands, syntax.span, "'each' takes a pack or a tuple, not ", quoted(pack)));
+        return asOperand(
+            error(Code::InvalidOperands, syntax.span, "'each' takes a pack or a tuple, not ", quoted(pack)));
     if (expanded_)
-        *expanded_ = pack;
+        *expanded_ = *expanded_ ? *expanded_ : pack;
     else if (isBody_)
         return asOperand(error(Code::InvalidOperands, syntax.span, "'each' must be inside an 'expand'"));
-    const Type* element = makeType(program_, TypeKind::Each, {pack});
+    if (expandRound_ >= 0 && static_cast<size_t>(expandRound_) >= elementsOf(program_, pack).size())
+        return asOperand(error(Code::InvalidOperands, syntax.span, "the packs of one 'expand' must have one length"));
+    if (expandRound_ >= 0 && value && !isConstants)
+        return asOperand(makeElement(value, expandRound_));
+    const Type* element =
+        expandRound_ >= 0 ? elementsOf(program_, pack)[expandRound_] : makeType(program_, TypeKind::Each, {pack});
     if (!value)
         return asOperand(element, syntax.span);
-    Expr* expr = isConstants ? make(ExprKind::CompileTime, value->type, syntax.span) : make(ExprKind::Each, element, syntax.span, {value});
+    Expr* expr = isConstants ? make(ExprKind::CompileTime, value->type, syntax.span)
+                             : make(ExprKind::Each, element, syntax.span, {value});
     expr->subject = element;
     expr->isAssignable = value->isAssignable;
     return asOperand(expr);

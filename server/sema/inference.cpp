@@ -11,10 +11,12 @@ namespace {
 
 bool isNonEmpty(Program& program, const Type* pack) {
     if (pack->is(TypeKind::Pack))
-        return std::ranges::any_of(pack->arguments, [&](const Type* element) { return !isPack(element) || isNonEmpty(program, element); });
+        return std::ranges::any_of(
+            pack->arguments, [&](const Type* element) { return !isPack(element) || isNonEmpty(program, element); });
     if (pack->is(TypeKind::Expand))
         return isNonEmpty(program, expandedPack(pack));
-    return !pack->is(TypeKind::Parameter) || std::ranges::count(constraintsAbout(program, pack), ConstraintKind::NonEmpty, &Constraint::kind);
+    return !pack->is(TypeKind::Parameter) ||
+           std::ranges::count(constraintsAbout(program, pack), ConstraintKind::NonEmpty, &Constraint::kind);
 }
 
 bool areEqual(Program& program, const Type* a, const Type* b) {
@@ -39,9 +41,12 @@ bool holds(Program& program, const Constraint& constraint, Decl* scope) {
     switch (constraint.kind) {
     case ConstraintKind::Conforms: return conformsTo(program, constraint.subject, constraint.bound);
     case ConstraintKind::Equals: return areEqual(program, constraint.subject, constraint.bound);
+    case ConstraintKind::HasDifferential:
+        return constraint.subject->isGeneric || differentialOf(program, constraint.subject);
     case ConstraintKind::NonEmpty: return isNonEmpty(program, constraint.subject);
     case ConstraintKind::Converts:
-        return Checker(program, scope, Checker::KeepAssumptions{}).isConvertible(constraint.bound, constraint.subject, !constraint.isImplicit);
+        return Checker(program, scope, Checker::KeepAssumptions{})
+            .isConvertible(constraint.bound, constraint.subject, !constraint.isImplicit);
     }
     return false;
 }
@@ -59,7 +64,8 @@ Inference::Inference(Program& program, DeclRef partial)
 bool Inference::give(Types arguments) {
     const auto own = ownGenerics(decl_);
     const size_t given = arguments.size();
-    auto packsLeft = static_cast<size_t>(std::ranges::count_if(own, [](const Decl* parameter) { return parameter->has(Modifier::Pack); }));
+    auto packsLeft = static_cast<size_t>(
+        std::ranges::count_if(own, [](const Decl* parameter) { return parameter->has(Modifier::Pack); }));
     for (Decl* parameter : own) {
         if (arguments.empty())
             break;
@@ -72,7 +78,10 @@ bool Inference::give(Types arguments) {
             const bool wantsValue = parameter->kind == DeclKind::ValueParameter;
             if (argument->hasError || argument->is(TypeKind::Pack) || isValueArgument(argument) == wantsValue)
                 continue;
-            explain_ = [=] { return concat("'", parameter->name, "' takes a ", wantsValue ? "value" : "type", ", and '", show(argument), "' is not one"); };
+            explain_ = [=] {
+                return concat("'", parameter->name, "' takes a ", wantsValue ? "value" : "type", ", and '",
+                              show(argument), "' is not one");
+            };
             return false;
         }
         arguments_[parameter->index] = takesPack ? packType(program_, taken) : taken[0];
@@ -82,7 +91,8 @@ bool Inference::give(Types arguments) {
     if (arguments.empty())
         return true;
     explain_ = [decl = decl_, given] {
-        return concat("'", decl->name, "' takes ", counted(ownGenerics(decl).size(), "generic argument"), ", not ", given);
+        return concat("'", decl->name, "' takes ", counted(ownGenerics(decl).size(), "generic argument"), ", not ",
+                      given);
     };
     return false;
 }
@@ -126,7 +136,8 @@ void Inference::unifyExpansion(const Type* pattern, const Type* actual) {
         TypeList elements;
         for (const Type* element : elementsOf(program_, actual)) {
             Inference round(program_, {decl_, arguments_});
-            round.unify(pattern->element(), isPack(element) ? makeType(program_, TypeKind::Each, {element}) : element, false);
+            round.unify(pattern->element(), isPack(element) ? makeType(program_, TypeKind::Each, {element}) : element,
+                        false);
             const Type* found = round.arguments_[parameter->index];
             if (!found)
                 return;
@@ -163,8 +174,10 @@ void Inference::unify(const Type* pattern, const Type* actual, bool mayConvert) 
     }
     case TypeKind::Operation:
         // N + 1 against 4.
-        if (pattern->op == Operator::Add && knownInteger(pattern->arguments[1]) && knownInteger(actual) && isOwn(pattern->element()))
-            bind(pattern->element(), integerType(program_, actual->value - pattern->arguments[1]->value), Binding::Guessed);
+        if (pattern->op == Operator::Add && knownInteger(pattern->arguments[1]) && knownInteger(actual) &&
+            isOwn(pattern->element()))
+            bind(pattern->element(), integerType(program_, actual->value - pattern->arguments[1]->value),
+                 Binding::Guessed);
         return;
     default: break;
     }
@@ -179,7 +192,8 @@ void Inference::unify(const Type* pattern, const Type* actual, bool mayConvert) 
     for (size_t index = 0; index < std::min(pattern->arguments.size(), actual->arguments.size()); ++index)
         unify(pattern->arguments[index], actual->arguments[index], false);
     // An unsized array has the members of the sized ones.
-    if (pattern->is(TypeKind::Array) && pattern->arguments.size() > actual->arguments.size() && decl_->kind == DeclKind::Extension)
+    if (pattern->is(TypeKind::Array) && pattern->arguments.size() > actual->arguments.size() &&
+        decl_->kind == DeclKind::Extension)
         unify(pattern->arguments[1], integerType(program_, 0), false);
 }
 
@@ -206,9 +220,12 @@ void Inference::learnFromConstraints() {
         if (!constraint.bound || isValueArgument(constraint.subject))
             continue;
         const auto isKnown = [&](const Type* type) {
-            return std::ranges::none_of(ownGenerics(decl_), [&](Decl* parameter) { return !arguments_[parameter->index] && mentions(type, parameter); });
+            return std::ranges::none_of(ownGenerics(decl_), [&](Decl* parameter) {
+                return !arguments_[parameter->index] && mentions(type, parameter);
+            });
         };
-        if (constraint.kind == ConstraintKind::Equals && isKnown(constraint.bound) && isOwn(constraint.subject) && !isPack(constraint.subject))
+        if (constraint.kind == ConstraintKind::Equals && isKnown(constraint.bound) && isOwn(constraint.subject) &&
+            !isPack(constraint.subject))
             bind(constraint.subject, substitute(program_, constraint.bound, {decl_, arguments_}), Binding::Exact);
         if (isKnown(constraint.bound) && constraint.kind != ConstraintKind::Conforms)
             continue;
@@ -217,8 +234,10 @@ void Inference::learnFromConstraints() {
         const Type* subject = substitute(program_, constraint.subject, {decl_, arguments_});
         if (constraint.kind == ConstraintKind::Equals)
             unify(constraint.bound, subject, false);
-        else if (const Facet* facet = findInterface(program_, subject, constraint.bound->decl); facet && facet->interface)
-            if (!isKnown(constraint.bound) || !conformsTo(program_, subject, substitute(program_, constraint.bound, {decl_, arguments_})))
+        else if (const Facet* facet = findInterface(program_, subject, constraint.bound->decl);
+                 facet && facet->interface)
+            if (!isKnown(constraint.bound) ||
+                !conformsTo(program_, subject, substitute(program_, constraint.bound, {decl_, arguments_})))
                 unify(constraint.bound, facet->interface, false);
     }
 }
@@ -233,7 +252,10 @@ bool Inference::fillDefaults() {
                                  return !arguments_[other->index] && mentions(fallback, other);
                              });
         if (!isReady) {
-            explain_ = [=] { return concat("the generic argument '", parameter->name, "' of '", parameter->parent->name, "' is not given and cannot be inferred"); };
+            explain_ = [=] {
+                return concat("the generic argument '", parameter->name, "' of '", parameter->parent->name,
+                              "' is not given and cannot be inferred");
+            };
             return false;
         }
         argument = substitute(program_, fallback, {decl_, arguments_});
@@ -260,7 +282,8 @@ DeclRef Inference::solve(bool checksConstraints) {
 
 std::optional<Constraint> brokenConstraint(Program& program, DeclRef reference) {
     for (Constraint constraint : std::vector(constraintsOf(program, reference.decl))) {
-        const bool isAboutThis = reference.decl->kind == DeclKind::Interface && mentions(constraint.subject, reference.decl->generics.back());
+        const bool isAboutThis = reference.decl->kind == DeclKind::Interface &&
+                                 mentions(constraint.subject, reference.decl->generics.back());
         if (constraint.isOptional || (isAboutThis && reference.arguments.size() < reference.decl->generics.size()))
             continue;
         constraint.subject = substitute(program, constraint.subject, reference);
@@ -277,6 +300,7 @@ std::string describeBroken(const Constraint& constraint) {
     case ConstraintKind::Conforms: return concat(subject, " does not conform to '", show(constraint.bound), "'");
     case ConstraintKind::Equals: return concat(subject, " must be '", show(constraint.bound), "'");
     case ConstraintKind::Converts: return concat("'", show(constraint.bound), "' does not convert to ", subject);
+    case ConstraintKind::HasDifferential: return subject + " is not differentiable";
     case ConstraintKind::NonEmpty: break;
     }
     return "the pack of generic arguments must not be empty";

@@ -1,6 +1,7 @@
 // What is written as a call but is part of the language: sizeof, fwd_diff, __dispatch_kernel.
 
 #include "sema/checker.h"
+#include "sema/conformance.h"
 
 #include <algorithm>
 
@@ -8,11 +9,13 @@ namespace slanglens::sema {
 namespace {
 
 bool isCallOf(const syntax::Expr& syntax, Name name) {
-    return syntax.kind == syntax::ExprKind::Call && syntax.left->kind == syntax::ExprKind::Name && syntax.left->name == name;
+    return syntax.kind == syntax::ExprKind::Call && syntax.left->kind == syntax::ExprKind::Name &&
+           syntax.left->name == name;
 }
 
 std::optional<TypeQuery> queryNamed(Name name) {
-    static const Name names[] = {Name("sizeof"), Name("alignof"), Name("countof"), Name("__first"), Name("__last"), Name("__trimFirst"), Name("__trimLast")};
+    static const Name names[] = {Name("sizeof"), Name("alignof"),     Name("countof"),   Name("__first"),
+                                 Name("__last"), Name("__trimFirst"), Name("__trimLast")};
     const auto* found = std::ranges::find(names, name);
     return found == std::end(names) ? std::nullopt : std::optional(static_cast<TypeQuery>(found - names));
 }
@@ -24,9 +27,11 @@ Operand Checker::checkDerivativeOf(const syntax::Expr& syntax, Derivative deriva
     if (function.isError())
         return function;
     if (function.kind == Operand::Kind::Value)
-        function = {.kind = Operand::Kind::Functions, .candidates = memberCandidates(function.value->type, function.value, NAME("operator()"))};
+        function = {.kind = Operand::Kind::Functions,
+                    .candidates = memberCandidates(function.value->type, function.value, NAME("operator()"))};
     if (function.kind != Operand::Kind::Functions || function.candidates.empty())
-        return asOperand(error(Code::NotDifferentiable, syntax.arguments[0]->span, "'", syntax.left->name, "' takes a function"));
+        return asOperand(
+            error(Code::NotDifferentiable, syntax.arguments[0]->span, "'", syntax.left->name, "' takes a function"));
     function.derivatives.push_back(derivative);
     function.span = syntax.span;
     return function;
@@ -42,12 +47,20 @@ Operand Checker::checkQuery(const syntax::Expr& syntax, TypeQuery query) {
     const bool isSequence = isPack(subject) || subject->is(TypeKind::Tuple);
     const bool isCountable = isSequence || subject->is(TypeKind::Array) || subject->is(TypeKind::Vector);
     if (!subject->hasError && query >= TypeQuery::CountOf && !(query == TypeQuery::CountOf ? isCountable : isSequence))
-        return asOperand(error(Code::InvalidOperands, syntax.span, "'", syntax.left->name, "' takes a pack or a tuple, not ", quoted(subject)));
+        return asOperand(error(Code::InvalidOperands, syntax.span, "'", syntax.left->name,
+                               "' takes a pack or a tuple, not ", quoted(subject)));
     const bool isTuple = subject->is(TypeKind::Tuple) && query > TypeQuery::CountOf;
     const Type* inner = isTuple ? subject->element() : subject;
     if ((query == TypeQuery::First || query == TypeQuery::Last) && elementsOf(program_, inner).empty())
         return asOperand(error(Code::InvalidOperands, syntax.span, "the pack is empty"));
-    const Type* answer = simplify(program_, {.kind = TypeKind::Query, .value = static_cast<int64_t>(query), .arguments = {&inner, 1}});
+    TypeList parts{inner};
+    if (syntax.arguments.size() == 2 &&
+        !conformsToLibrary(program_, parts.emplace_back(checkType(*syntax.arguments[1])), NAME("IBufferDataLayout")))
+        return asOperand(parts[1]->hasError ? failed(syntax.span)
+                                            : error(Code::TypeMismatch, syntax.arguments[1]->span, quoted(parts[1]),
+                                                    " is not a data layout"));
+    const Type* answer =
+        simplify(program_, {.kind = TypeKind::Query, .value = static_cast<int64_t>(query), .arguments = parts});
     if (isTuple && query >= TypeQuery::TrimFirst)
         answer = makeType(program_, TypeKind::Tuple, {answer});
     if (query > TypeQuery::CountOf && !value)
@@ -57,14 +70,16 @@ Operand Checker::checkQuery(const syntax::Expr& syntax, TypeQuery query) {
         part->integer = static_cast<int64_t>(query);
         return asOperand(part);
     }
-    Expr* constant = make(ExprKind::CompileTime, query > TypeQuery::CountOf ? value->type : scalarType(program_, Scalar::I32), syntax.span);
+    Expr* constant = make(ExprKind::CompileTime,
+                          query > TypeQuery::CountOf ? value->type : scalarType(program_, Scalar::I32), syntax.span);
     constant->subject = answer;
     return asOperand(constant);
 }
 
 Expr* Checker::checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span) {
     if (dispatch.arguments.size() != 3)
-        return error(Code::WrongArguments, dispatch.span, "'__dispatch_kernel' takes a kernel, a grid size and a block size");
+        return error(Code::WrongArguments, dispatch.span,
+                     "'__dispatch_kernel' takes a kernel, a grid size and a block size");
     const Operand kernel = checkOperand(*dispatch.arguments[0]);
     ExprList operands = checkAll(dispatch.arguments.subspan(1));
     for (Expr*& size : operands)
@@ -97,6 +112,17 @@ std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
     if (syntax.left->kind != syntax::ExprKind::Name)
         return std::nullopt;
     const Name name = syntax.left->name;
+    if (name == NAME("__packBranch") && syntax.arguments.size() == 3) {
+        const Type* pack = checkGenericArgument(*syntax.arguments[0]);
+        if (!isPack(pack) && !pack->is(TypeKind::Tuple))
+            return asOperand(pack->hasError ? failed(syntax.span)
+                                            : error(Code::InvalidOperands, syntax.span,
+                                                    "'__packBranch' takes a pack, not ", quoted(pack)));
+        return asOperand(makeType(program_, TypeKind::Branch,
+                                  {packType(program_, elementsOf(program_, pack)), checkType(*syntax.arguments[1]),
+                                   checkType(*syntax.arguments[2])}),
+                         syntax.span);
+    }
     const bool isForward = name == NAME("fwd_diff") || name == NAME("__fwd_diff");
     const bool isBackward = name == NAME("bwd_diff") || name == NAME("__bwd_diff");
     const auto query = queryNamed(name);
@@ -104,12 +130,8 @@ std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
         return std::nullopt;
     const bool takesLayout = query && *query <= TypeQuery::AlignOf && syntax.arguments.size() == 2;
     if (syntax.arguments.size() != 1 && !takesLayout)
-        return asOperand(error(Code::WrongArguments, syntax.span, "'", name, "' takes 1 argument, not ", syntax.arguments.size()));
-    if (takesLayout) {
-        const Type* layout = checkType(*syntax.arguments[1]);
-        if (!layout->hasError && !isLibraryType(layout, NAME("ScalarDataLayout")) && !isLibraryType(layout, NAME("DefaultDataLayout")))
-            return asOperand(error(Code::Unsupported, syntax.arguments[1]->span, "'", name, "' supports only the scalar layout, not ", quoted(layout)));
-    }
+        return asOperand(
+            error(Code::WrongArguments, syntax.span, "'", name, "' takes 1 argument, not ", syntax.arguments.size()));
     if (query)
         return checkQuery(syntax, *query);
     if (isForward || isBackward)

@@ -7,19 +7,6 @@ namespace {
 
 int64_t alignUp(int64_t offset, int64_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
 
-/// Members one after another. There is no padding after the last.
-std::optional<Layout> sequenceLayout(Program& program, Types members) {
-    Layout layout;
-    for (const Type* member : members) {
-        const auto inner = naturalLayout(program, member);
-        if (!inner)
-            return std::nullopt;
-        layout.size = alignUp(layout.size, inner->alignment) + inner->size;
-        layout.alignment = std::max(layout.alignment, inner->alignment);
-    }
-    return layout;
-}
-
 /// A struct's fields, with each run of bit fields as the integer that holds it.
 TypeList storageTypes(Program& program, const Type* type) {
     TypeList members;
@@ -34,50 +21,97 @@ TypeList storageTypes(Program& program, const Type* type) {
                 continue;
             }
         }
-        members.push_back(member);
+        // A bit field of no width only ends the run.
+        if (field->bitWidth || !field->syntax || !field->syntax->bitWidth)
+            members.push_back(member);
         usedBits = field->bitWidth;
     }
     return members;
 }
 
+class LayoutRule {
+public:
+    LayoutRule(Program& program, const Type* rule)
+        : program_(program), isStd140_(isLibraryType(rule, NAME("Std140DataLayout"))),
+          alignsVectors_(isStd140_ || isLibraryType(rule, NAME("Std430DataLayout"))),
+          padsEnd_(alignsVectors_ || isLibraryType(rule, NAME("CDataLayout"))) {}
+
+    std::optional<Layout> of(const Type* type) const {
+        const DepthGuard guard(program_);
+        if (guard.isExceeded())
+            return std::nullopt;
+        switch (type->kind) {
+        case TypeKind::Void: return Layout{};
+        case TypeKind::Scalar: {
+            const int64_t size = type->is(Scalar::Bool) && alignsVectors_ ? 4 : byteSize(type->scalar);
+            return Layout{size, size};
+        }
+        case TypeKind::Pointer:
+        case TypeKind::NullPointer: return Layout{8, 8};
+        case TypeKind::Vector: return ofVector(type);
+        case TypeKind::Matrix:
+            return ofArray(makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]}),
+                           type->arguments[1]);
+        case TypeKind::Array: return ofArray(type->element(), type->arguments.back());
+        case TypeKind::Tuple:
+        case TypeKind::Pack: return ofSequence(elementsOf(program_, type));
+        case TypeKind::Nominal:
+            if (isEnum(type))
+                return of(tagType(program_, type));
+            if (isInterface(type) || type->decl->attribute(NAME("__builtin_type")))
+                return std::nullopt;
+            return ofSequence(storageTypes(program_, type));
+        default: return std::nullopt;
+        }
+    }
+
+private:
+    std::optional<Layout> ofVector(const Type* type) const {
+        const auto element = of(type->element());
+        const auto count = knownInteger(type->arguments[1]);
+        if (!element || !count)
+            return std::nullopt;
+        return Layout{element->size * *count, element->alignment * (!alignsVectors_ ? 1
+                                                                    : *count > 2    ? 4
+                                                                                    : std::max<int64_t>(*count, 1))};
+    }
+
+    std::optional<Layout> ofArray(const Type* elementType, const Type* extent) const {
+        const auto element = of(elementType);
+        const auto count = knownInteger(extent);
+        if (!element || !count)
+            return std::nullopt;
+        const int64_t stride = alignUp(element->size, finish(*element).alignment);
+        return finish({*count ? stride * (*count - 1) + element->size : 0, element->alignment});
+    }
+
+    std::optional<Layout> ofSequence(Types members) const {
+        Layout layout;
+        for (const Type* member : members) {
+            const auto inner = of(member);
+            if (!inner)
+                return std::nullopt;
+            layout.size = alignUp(layout.size, inner->alignment) + inner->size;
+            layout.alignment = std::max(layout.alignment, inner->alignment);
+        }
+        return finish(layout);
+    }
+
+    Layout finish(Layout aggregate) const {
+        const int64_t alignment = std::max<int64_t>(aggregate.alignment, isStd140_ ? 16 : 1);
+        return {padsEnd_ ? alignUp(aggregate.size, alignment) : aggregate.size, alignment};
+    }
+
+    Program& program_;
+    bool isStd140_;
+    bool alignsVectors_;
+    bool padsEnd_;
+};
+
 } // namespace
 
-std::optional<Layout> naturalLayout(Program& program, const Type* type) {
-    const DepthGuard guard(program);
-    if (guard.isExceeded())
-        return std::nullopt;
-    switch (type->kind) {
-    case TypeKind::Void: return Layout{};
-    case TypeKind::Scalar: {
-        const int64_t size = type->is(Scalar::Bool) ? 4 : byteSize(type->scalar);
-        return Layout{size, size};
-    }
-    case TypeKind::Pointer: return Layout{8, 8};
-    case TypeKind::Vector:
-    case TypeKind::Matrix:
-    case TypeKind::Array: {
-        const auto element = naturalLayout(program, type->element());
-        if (!element || type->arguments.size() < 2)
-            return std::nullopt;
-        int64_t count = 1;
-        for (const Type* extent : type->arguments.subspan(1)) {
-            if (!knownInteger(extent))
-                return std::nullopt;
-            count *= extent->value;
-        }
-        const int64_t stride = alignUp(element->size, element->alignment);
-        return Layout{count ? stride * (count - 1) + element->size : 0, element->alignment};
-    }
-    case TypeKind::Tuple:
-    case TypeKind::Pack: return sequenceLayout(program, elementsOf(program, type));
-    case TypeKind::Nominal:
-        if (isEnum(type))
-            return naturalLayout(program, tagType(program, type));
-        if (isInterface(type) || type->decl->attribute(NAME("__builtin_type")))
-            return std::nullopt;
-        return sequenceLayout(program, storageTypes(program, type));
-    default: return std::nullopt;
-    }
+std::optional<Layout> layoutOf(Program& program, const Type* type, const Type* rule) {
+    return LayoutRule(program, rule).of(type);
 }
 
 } // namespace slanglens::sema

@@ -64,12 +64,16 @@ bool hasRepeats(Elements elements) {
 }
 
 bool isBroken(Program& program, const Type* type) {
-    return type->hasError || std::ranges::any_of(facetsOf(program, type), [&](const Facet& facet) {
-               Decl* decl = facet.container.decl;
-               return (decl->syntax && decl->syntax->isBroken) ||
-                      std::ranges::any_of(basesOf(program, decl), [](const Base& base) { return base.type->hasError; });
-           }) ||
-           std::ranges::any_of(constraintsAbout(program, type), [](const Constraint& stated) { return stated.bound && stated.bound->hasError; });
+    return type->hasError ||
+           std::ranges::any_of(facetsOf(program, type),
+                               [&](const Facet& facet) {
+                                   Decl* decl = facet.container.decl;
+                                   return (decl->syntax && decl->syntax->isBroken) ||
+                                          std::ranges::any_of(basesOf(program, decl),
+                                                              [](const Base& base) { return base.type->hasError; });
+                               }) ||
+           std::ranges::any_of(constraintsAbout(program, type),
+                               [](const Constraint& stated) { return stated.bound && stated.bound->hasError; });
 }
 
 } // namespace
@@ -106,7 +110,8 @@ Expr* Checker::makeStorage(DeclRef storage, Expr* receiver, Exprs indices, Span 
     ExprList operands(indices.begin(), indices.end());
     if (receiver)
         operands.insert(operands.begin(), receiver);
-    Expr* expr = make(ExprKind::Storage, substitute(program_, resolve(program_, storage.decl)->type, storage), span, operands);
+    Expr* expr =
+        make(ExprKind::Storage, substitute(program_, resolve(program_, storage.decl)->type, storage), span, operands);
     expr->target = storage;
     expr->hasReceiver = receiver != nullptr;
     for (Decl* accessor : storage.decl->members) {
@@ -149,9 +154,10 @@ Expr* Checker::makeSwizzle(Expr* base, Name name, Span span) {
     TypeList picked;
     for (const uint8_t element : elements)
         picked.push_back(type->is(TypeKind::Tuple) ? elementsOf(program_, type)[element] : elementOrSelf(type));
-    const Type* result = picked.size() == 1          ? picked[0]
-                         : type->is(TypeKind::Tuple) ? tupleType(program_, picked)
-                                                     : vectorType(program_, picked[0], static_cast<int64_t>(picked.size()));
+    const Type* result = picked.size() == 1 ? picked[0]
+                         : type->is(TypeKind::Tuple)
+                             ? tupleType(program_, picked)
+                             : vectorType(program_, picked[0], static_cast<int64_t>(picked.size()));
     Expr* expr = make(ExprKind::Swizzle, result, span, {base});
     expr->elements = arena_->copy(elements);
     expr->isAssignable = base->isAssignable && (elements.size() == 1 || !hasRepeats(elements));
@@ -166,11 +172,16 @@ Operand Checker::namespaceMember(const Operand& base, Name name, Span span, Span
         return operandOf(std::move(found), span, nameSpan);
     if (stateOf(scope_->module).hasMissingImport)
         return asOperand(failed(span));
-    const std::string message = concat("the namespace '", base.candidates[0].reference.decl->name, "' has no '", name, "'");
+    const std::string message =
+        concat("the namespace '", base.candidates[0].reference.decl->name, "' has no '", name, "'");
     return asOperand(reportUnknown(Code::NoMember, nameSpan, message, name, namesIn(base)));
 }
 
 Operand Checker::memberOf(Operand base, Name name, Span span, Span nameSpan) {
+    if (base.kind == Operand::Kind::Functions && (name == NAME("fwd_diff") || name == NAME("bwd_diff"))) {
+        base.derivatives.push_back(name == NAME("fwd_diff") ? Derivative::Forward : Derivative::Backward);
+        return base;
+    }
     if (base.kind == Operand::Kind::GenericType)
         base = asOperand(typeOf(base), base.span);
     else if (base.kind == Operand::Kind::Functions)
@@ -201,13 +212,14 @@ Operand Checker::memberOf(Operand base, Name name, Span span, Span nameSpan) {
             return found;
         }
     }
-    if (std::vector<Candidate> found = memberCandidates(type, object, name); !found.empty())
+    if (std::vector<Candidate> found = memberCandidates(type, object ? object : base.opened, name); !found.empty())
         return operandOf(std::move(found), span, nameSpan);
     if (object && type->is(TypeKind::Pointer))
         return memberOf(asOperand(makeDereference(object, base.span)), name, span, nameSpan);
     if (isBroken(program_, type))
         return asOperand(failed(span));
-    return asOperand(reportUnknown(Code::NoMember, nameSpan, concat(quoted(type), " has no member '", name, "'"), name, namesIn(base)));
+    return asOperand(reportUnknown(Code::NoMember, nameSpan, concat(quoted(type), " has no member '", name, "'"), name,
+                                   namesIn(base)));
 }
 
 Operand Checker::checkMember(const syntax::Expr& syntax) {
@@ -231,13 +243,17 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
     if (type->hasError)
         return failed(span);
     const bool isBuiltin = isShaped(type) || type->is(TypeKind::Array) || type->is(TypeKind::Pointer);
-    const bool takesNumber = indices.size() == 1 && (indices[0]->type->hasError || isConvertible(enumAsTag(indices[0])->type, scalarType(program_, Scalar::I32), false) ||
-                                                     numberKind(program_, indices[0]->type) == NumberKind::Integer);
+    const bool takesNumber =
+        indices.size() == 1 && (indices[0]->type->hasError ||
+                                isConvertible(enumAsTag(indices[0])->type, scalarType(program_, Scalar::I32), false) ||
+                                numberKind(program_, indices[0]->type) == NumberKind::Integer);
     if (isBuiltin && takesNumber) {
         Expr* index = indexValue(indices[0]);
         if (type->is(TypeKind::Pointer))
             return makeDereference(pointerBinary(Operator::Add, base, index, span), span);
-        const Type* element = type->is(TypeKind::Matrix) ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]}) : type->element();
+        const Type* element = type->is(TypeKind::Matrix)
+                                  ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]})
+                                  : type->element();
         Expr* expr = make(ExprKind::Index, element, span, {base, index});
         expr->isAssignable = base->isAssignable;
         return expr;
@@ -248,13 +264,22 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
                 return element;
     std::vector<Candidate> subscripts = memberCandidates(type, base, NAME("__subscript"));
     if (!subscripts.empty() && !isBuiltin)
-        return makeCall({.kind = Operand::Kind::Functions, .candidates = std::move(subscripts), .span = span}, indices, span);
-    if (Expr* call = overloadedOperator(NAME("operator[]"), [&] { ExprList all{base}; all.insert(all.end(), indices.begin(), indices.end()); return all; }(), span, false))
+        return makeCall({.kind = Operand::Kind::Functions, .candidates = std::move(subscripts), .span = span}, indices,
+                        span);
+    if (Expr* call = overloadedOperator(
+            NAME("operator[]"),
+            [&] {
+                ExprList all{base};
+                all.insert(all.end(), indices.begin(), indices.end());
+                return all;
+            }(),
+            span, false))
         return call;
     if (Expr* inner = unwrap(base))
         return makeIndex(inner, indices, span);
     if (isBuiltin && indices.size() == 1)
-        return error(Code::TypeMismatch, indices[0]->span, "an index must be an integer, not ", quoted(indices[0]->type));
+        return error(Code::TypeMismatch, indices[0]->span, "an index must be an integer, not ",
+                     quoted(indices[0]->type));
     if (isBroken(program_, type))
         return failed(span);
     return error(Code::InvalidOperands, span, quoted(type), isBuiltin ? " takes one index" : " cannot be indexed");

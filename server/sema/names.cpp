@@ -8,11 +8,12 @@
 namespace slanglens::sema {
 namespace {
 
-
 /// Outer scopes are still searched after finding only these.
 bool leavesSearchOpen(const Candidate& candidate) { return isOverloadable(candidate.reference.decl); }
 
-bool needsGenericArguments(const Decl* decl) { return isTypeDecl(decl) && decl->kind != DeclKind::TypeParameter && !ownGenerics(decl).empty(); }
+bool needsGenericArguments(const Decl* decl) {
+    return isTypeDecl(decl) && decl->kind != DeclKind::TypeParameter && !ownGenerics(decl).empty();
+}
 
 } // namespace
 
@@ -34,7 +35,8 @@ const std::vector<Decl*>& Checker::namespacesOf(Decl* space) {
                     state.namespaces.push_back(namesake);
     }
     for (Decl* part : std::vector(state.namespaces)) {
-        if (part->module != space->module)
+        // A file's own `using` lines are not passed on to its importers.
+        if (part->module != space->module && !part->parent)
             continue;
         for (size_t index = 0; index < part->members.size(); ++index) {
             Decl* member = part->members[index];
@@ -46,7 +48,8 @@ const std::vector<Decl*>& Checker::namespacesOf(Decl* space) {
                 checker.error(Code::InvalidDeclaration, used.span, "'using' takes a namespace");
             else
                 for (const Candidate& candidate : used.candidates)
-                    state.namespaces.push_back(candidate.reference.decl);
+                    for (Decl* seen : std::vector(namespacesOf(candidate.reference.decl)))
+                        state.namespaces.push_back(seen);
         }
     }
     return state.namespaces;
@@ -55,7 +58,8 @@ const std::vector<Decl*>& Checker::namespacesOf(Decl* space) {
 void Checker::lookupInScope(Decl* scope, Name name, uint32_t distance, std::vector<Candidate>& found) {
     const auto add = [&](Decl* decl, uint32_t extra = 0) {
         if (std::ranges::none_of(found, [&](const Candidate& known) { return known.reference.decl == decl; }))
-            found.push_back({.reference = {decl, identityRef(program_, decl->parent).arguments}, .distance = distance + extra});
+            found.push_back(
+                {.reference = {decl, identityRef(program_, decl->parent).arguments}, .distance = distance + extra});
     };
     if (scope->kind == DeclKind::Namespace) {
         for (size_t index = 0; index < namespacesOf(scope).size(); ++index) {
@@ -71,7 +75,8 @@ void Checker::lookupInScope(Decl* scope, Name name, uint32_t distance, std::vect
     if (isTypeContainer(scope) && scope->state->signature != Stage::Working) {
         const Type* self = selfType(program_, scope);
         // While a type's bases are being read, it has only its own members.
-        const bool isOpen = scope->state->baseStage == Stage::Working || scope->state->constraintStage == Stage::Working;
+        const bool isOpen =
+            scope->state->baseStage == Stage::Working || scope->state->constraintStage == Stage::Working;
         if (isOpen || self->hasError) {
             for (Decl* decl : membersNamed(program_, scope, name))
                 add(decl);
@@ -114,7 +119,8 @@ bool Checker::requireVisible(Decl* decl, Span span) {
     if (isVisibleFrom(program_, decl, scope_))
         return true;
     const bool isPrivate = visibilityOf(decl) == Visibility::Private;
-    error(Code::NotVisible, span, "'", decl->name, "' is ", isPrivate ? "private to its type" : concat("internal to the module '", decl->module->name, "'"));
+    error(Code::NotVisible, span, "'", decl->name, "' is ",
+          isPrivate ? "private to its type" : concat("internal to the module '", decl->module->name, "'"));
     sink_->reports.back().notes.emplace_back(decl->span, "declared here");
     return false;
 }
@@ -132,7 +138,8 @@ Expr* Checker::makeThis(Span span) {
     if (owner->kind == DeclKind::Variable && owner->storage == Storage::Field)
         return make(ExprKind::This, selfType(program_, owner->parent), span);
     if (!owner->isCallable() || !resolve(program_, owner)->thisType)
-        return error(Code::NeedsInstance, span, "there is no 'this' ", enclosingType(owner) ? "in a static member" : "outside a method");
+        return error(Code::NeedsInstance, span, "there is no 'this' ",
+                     enclosingType(owner) ? "in a static member" : "outside a method");
     return capture(nullptr, lambdas_.size(), span);
 }
 
@@ -140,9 +147,17 @@ Expr* Checker::makeVariable(DeclRef variable, Span span) {
     Decl* decl = resolve(program_, variable.decl);
     Expr* expr = make(ExprKind::Variable, substitute(program_, decl->type, variable), span);
     expr->target = variable;
-    const bool isConst = decl->has(Modifier::Const) || decl->has(Modifier::Let) || decl->direction == Direction::ConstRef;
+    const bool isConst =
+        decl->has(Modifier::Const) || decl->has(Modifier::Let) || decl->direction == Direction::ConstRef;
     expr->isAssignable = !isConst && decl->storage != Storage::Uniform && decl->storage != Storage::Constant;
     return expr;
+}
+
+Expr* Checker::throughValue(Expr* object, Expr* use) {
+    const auto isExistential = [](const Type* type) {
+        return isInterface(type) || (type->is(TypeKind::Associated) && !type->isGeneric);
+    };
+    return object && isExistential(object->type) ? make(ExprKind::Sequence, use->type, use->span, {object, use}) : use;
 }
 
 Expr* Checker::receiverOf(const Candidate& candidate, Span span) {
@@ -151,16 +166,20 @@ Expr* Checker::receiverOf(const Candidate& candidate, Span span) {
         const Probe probe(*this);
         receiver = makeThis(span);
         receiver->isImplicit = true;
-        if (probe.failed() || !(receiver->type == canonical(program_, candidate.self) || conformsTo(program_, receiver->type, candidate.self)))
+        if (probe.failed() || !(receiver->type == canonical(program_, candidate.self) ||
+                                conformsTo(program_, receiver->type, candidate.self)))
             receiver = nullptr;
     }
     if (!receiver)
-        return error(Code::NeedsInstance, span, "'", candidate.reference.decl->name, "' is not static, so it needs an object");
+        return error(Code::NeedsInstance, span, "'", candidate.reference.decl->name,
+                     "' is not static, so it needs an object");
     return toBase(receiver, candidate.self);
 }
 
 Operand Checker::operandOf(std::vector<Candidate> candidates, Span span, Span nameSpan) {
-    const auto isHidden = [&](const Candidate& candidate) { return !isVisibleFrom(program_, candidate.reference.decl, scope_); };
+    const auto isHidden = [&](const Candidate& candidate) {
+        return !isVisibleFrom(program_, candidate.reference.decl, scope_);
+    };
     if (candidates.size() > 1 && !std::ranges::all_of(candidates, isHidden))
         std::ranges::stable_partition(candidates, std::not_fn(isHidden));
     const Candidate first = candidates[0];
@@ -169,14 +188,19 @@ Operand Checker::operandOf(std::vector<Candidate> candidates, Span span, Span na
         std::erase_if(candidates, [&](const Candidate& other) { return other.reference.decl->kind != decl->kind; });
         if (decl->kind == DeclKind::Namespace)
             record(nameSpan, {decl}, nullptr);
-        return {.kind = isOverloadable(decl) ? Operand::Kind::Functions : Operand::Kind::Namespaces, .candidates = std::move(candidates), .span = span, .nameSpan = nameSpan};
+        return {.kind = isOverloadable(decl) ? Operand::Kind::Functions : Operand::Kind::Namespaces,
+                .candidates = std::move(candidates),
+                .span = span,
+                .nameSpan = nameSpan};
     }
     if (decl->kind == DeclKind::Error || !requireVisible(decl, nameSpan))
         return asOperand(failed(span));
     if (candidates.size() > 1 && candidates[1].distance == first.distance && !isHidden(candidates[1])) {
         Decl* other = candidates[1].reference.decl;
-        if (other->parent != decl->parent && !isOverloadable(other) && definitionOf(program_, other) != definitionOf(program_, decl))
-            return asOperand(error(Code::Ambiguous, nameSpan, "'", decl->name, "' is declared in more than one place that is in scope"));
+        if (other->parent != decl->parent && !isOverloadable(other) &&
+            definitionOf(program_, other) != definitionOf(program_, decl))
+            return asOperand(error(Code::Ambiguous, nameSpan, "'", decl->name,
+                                   "' is declared in more than one place that is in scope"));
     }
     warnIfDeprecated(decl, nameSpan);
     if (needsGenericArguments(decl))
@@ -184,7 +208,9 @@ Operand Checker::operandOf(std::vector<Candidate> candidates, Span span, Span na
     if (isTypeDecl(decl)) {
         const Type* type = namedType(program_, first.reference);
         record(nameSpan, first.reference, type);
-        return asOperand(type, span);
+        Operand named = asOperand(type, span);
+        named.opened = type->is(TypeKind::Associated) ? first.receiver : nullptr;
+        return named;
     }
     Expr* value = nullptr;
     const Type* type = substitute(program_, resolve(program_, decl)->type, first.reference);
@@ -192,20 +218,22 @@ Operand Checker::operandOf(std::vector<Candidate> candidates, Span span, Span na
         return asOperand(failed(span));
     } else if (decl->kind == DeclKind::ValueParameter || decl->kind == DeclKind::EnumCase) {
         const Type* constant = sema::valueOf(program_, first.reference);
-        value = knownInteger(constant) ? makeInteger(type, constant->value, span) : make(ExprKind::CompileTime, type, span);
+        value =
+            knownInteger(constant) ? makeInteger(type, constant->value, span) : make(ExprKind::CompileTime, type, span);
         value->subject = constant;
         value->target = first.reference;
     } else if (isInstanceMember(decl)) {
         Expr* receiver = receiverOf(first, nameSpan);
         if (receiver->kind == ExprKind::Error)
             return asOperand(receiver);
-        value = decl->kind == DeclKind::Property ? makeStorage(first.reference, receiver, {}, span) : makeField(receiver, decl, span);
+        value = decl->kind == DeclKind::Property ? makeStorage(first.reference, receiver, {}, span)
+                                                 : makeField(receiver, decl, span);
     } else if (decl->kind == DeclKind::Property) {
         value = makeStorage(first.reference, nullptr, {}, span);
     } else if (decl->storage == Storage::Local) {
         value = capture(decl, lambdas_.size(), span);
     } else {
-        value = makeVariable(first.reference, span);
+        value = throughValue(first.receiver, makeVariable(first.reference, span));
     }
     record(nameSpan, first.reference, value->type);
     return asOperand(value);
@@ -221,7 +249,8 @@ Operand Checker::undefinedName(Name name, Span span) {
             return asOperand(failed(span));
     if (stateOf(scope_->module).hasMissingImport)
         return asOperand(failed(span));
-    return asOperand(reportUnknown(Code::UndefinedName, span, concat("'", name, "' is not defined"), name, namesInScope()));
+    return asOperand(
+        reportUnknown(Code::UndefinedName, span, concat("'", name, "' is not defined"), name, namesInScope()));
 }
 
 Operand Checker::checkName(const syntax::Expr& syntax) {
@@ -233,13 +262,15 @@ Operand Checker::checkName(const syntax::Expr& syntax) {
     } else {
         found = lookup(syntax.name);
     }
-    return found.empty() ? undefinedName(syntax.name, syntax.anchorSpan()) : operandOf(std::move(found), syntax.span, syntax.anchorSpan());
+    return found.empty() ? undefinedName(syntax.name, syntax.anchorSpan())
+                         : operandOf(std::move(found), syntax.span, syntax.anchorSpan());
 }
 
 bool Checker::namesTypeOrGeneric(const syntax::Expr& syntax) {
     const Probe probe(*this);
     const Operand operand = checkOperand(syntax);
-    return operand.kind == Operand::Kind::Type || operand.kind == Operand::Kind::GenericType || operand.kind == Operand::Kind::Functions;
+    return operand.kind == Operand::Kind::Type || operand.kind == Operand::Kind::GenericType ||
+           operand.kind == Operand::Kind::Functions;
 }
 
 Operand Checker::checkOperand(const syntax::Expr& syntax) {
@@ -268,13 +299,15 @@ Operand Checker::checkOperand(const syntax::Expr& syntax) {
     case Conditional: return asOperand(checkConditional(syntax));
     case Cast: {
         const Operand target = checkOperand(*syntax.left);
-        return asOperand(makeCall(target.kind == Operand::Kind::GenericType ? asOperand(typeOf(target), target.span) : target,
-                                  ExprList{checkExpr(*syntax.right)}, syntax.span));
+        return asOperand(
+            makeCall(target.kind == Operand::Kind::GenericType ? asOperand(typeOf(target), target.span) : target,
+                     ExprList{checkExpr(*syntax.right)}, syntax.span));
     }
     case Paren: return checkOperand(*syntax.left);
     case Tuple: return checkTuple(syntax);
     case InitializerList:
-        return asOperand(make(ExprKind::Pack, makeType(program_, TypeKind::InitializerList), syntax.span, checkAll(syntax.arguments)));
+        return asOperand(make(ExprKind::Pack, makeType(program_, TypeKind::InitializerList), syntax.span,
+                              checkAll(syntax.arguments)));
     case Is:
     case As: return asOperand(checkTypeTest(syntax));
     case Try: return asOperand(checkTry(syntax));
@@ -283,8 +316,11 @@ Operand Checker::checkOperand(const syntax::Expr& syntax) {
     case Each: return checkEach(syntax);
     case New:
     case Assembly: {
-        const Operand made = syntax.left ? checkOperand(*syntax.left) : asOperand(function_.result ? function_.result : program_.voidType, syntax.span);
-        Expr* value = make(ExprKind::Unsupported, made.kind == Operand::Kind::Value ? made.value->type : typeOf(made), syntax.span);
+        const Operand made = syntax.left
+                                 ? checkOperand(*syntax.left)
+                                 : asOperand(function_.result ? function_.result : program_.voidType, syntax.span);
+        Expr* value = make(ExprKind::Unsupported, made.kind == Operand::Kind::Value ? made.value->type : typeOf(made),
+                           syntax.span);
         value->text = syntax.kind == New ? NAME("'new'") : NAME("SPIR-V assembly");
         return asOperand(value);
     }

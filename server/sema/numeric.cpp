@@ -38,7 +38,7 @@ int elementCost(Program& program, const Type* from, const Type* to, std::optiona
     if (from == to)
         return cost::exact;
     if (from->is(TypeKind::Scalar) && to->is(TypeKind::Scalar))
-        return scalarCost(from->scalar, to->scalar, literal, isExplicit);
+        return scalarCost(from->scalar, to->scalar, literal, isExplicit) + (to->value || from->scalar == to->scalar);
     if (numberKind(program, from) == NumberKind::NotNumber || numberKind(program, to) == NumberKind::NotNumber)
         return cost::impossible;
     if (isExplicit)
@@ -70,7 +70,9 @@ int shapeCost(const Type* from, const Type* to, bool isExplicit) {
 NumberKind numberKind(Program& program, const Type* type) {
     type = elementOrSelf(type);
     if (type->is(TypeKind::Scalar))
-        return isFloat(type->scalar) ? NumberKind::Float : isInteger(type->scalar) ? NumberKind::Integer : NumberKind::Bool;
+        return isFloat(type->scalar)     ? NumberKind::Float
+               : isInteger(type->scalar) ? NumberKind::Integer
+                                         : NumberKind::Bool;
     if (!isAbstract(type) || isPack(type))
         return NumberKind::NotNumber;
     if (conformsToLibrary(program, type, NAME("__BuiltinFloatingPointType")))
@@ -114,7 +116,8 @@ const Type* commonNumericType(Program& program, const Type* a, const Type* b) {
     if (left != right && !left->is(TypeKind::Scalar) && !right->is(TypeKind::Scalar))
         return nullptr;
     // The later scalar wins, and a generic one wins over all.
-    const bool takesRight = left->is(TypeKind::Scalar) && (!right->is(TypeKind::Scalar) || right->scalar > left->scalar);
+    const bool takesRight =
+        left->is(TypeKind::Scalar) && (!right->is(TypeKind::Scalar) || right->scalar > left->scalar);
     const Type* element = takesRight ? right : left;
     if (isShaped(a) && shapeCost(b, a, false) != cost::impossible)
         return withElement(program, a, element);
@@ -125,7 +128,8 @@ int numericCost(Program& program, const Type* from, const Type* to, std::optiona
     const int shape = shapeCost(from, to, isExplicit);
     if (shape == cost::impossible)
         return shape;
-    return std::min(shape + elementCost(program, elementOrSelf(from), elementOrSelf(to), literal, isExplicit), cost::impossible);
+    return std::min(shape + elementCost(program, elementOrSelf(from), elementOrSelf(to), literal, isExplicit),
+                    cost::impossible);
 }
 
 } // namespace slanglens::sema

@@ -1,6 +1,7 @@
 // Operators. Those on built-in types go by rule, and the rest by overload resolution.
 
 #include "sema/checker.h"
+#include "sema/conformance.h"
 #include "sema/numeric.h"
 
 #include <algorithm>
@@ -12,7 +13,9 @@ bool isComparison(Operator op) { return op >= Operator::Less && op <= Operator::
 bool isBitwise(Operator op) { return op >= Operator::BitAnd && op <= Operator::BitXor; }
 bool isShift(Operator op) { return op == Operator::ShiftLeft || op == Operator::ShiftRight; }
 bool isLogical(Operator op) { return op == Operator::And || op == Operator::Or; }
-bool hasBits(NumberKind kind) { return kind == NumberKind::Bool || kind == NumberKind::Integer || kind == NumberKind::Logical; }
+bool hasBits(NumberKind kind) {
+    return kind == NumberKind::Bool || kind == NumberKind::Integer || kind == NumberKind::Logical;
+}
 
 Name operatorName(Operator op, bool isAssignment = false) {
     static const auto names = [] {
@@ -35,11 +38,14 @@ std::string whyFixed(const Expr* target) {
     const Decl* decl = target->target.decl;
     switch (target->kind) {
     case ExprKind::This: return "the method is not [mutating]";
-    case ExprKind::Variable: return concat("'", decl->name, "' is ", decl->storage == Storage::Uniform ? "a uniform; declare it 'static' to change it" : "constant");
+    case ExprKind::Variable:
+        return concat("'", decl->name, "' is ",
+                      decl->storage == Storage::Uniform ? "a uniform; declare it 'static' to change it" : "constant");
     case ExprKind::Dereference: return "the pointer is read-only";
     case ExprKind::Storage:
         if (std::ranges::all_of(decl->members, [](const Decl* accessor) { return accessor->name == NAME("get"); }))
-            return concat(decl->kind == DeclKind::Property ? concat("'", decl->name, "'") : "the subscript", " has no setter");
+            return concat(decl->kind == DeclKind::Property ? concat("'", decl->name, "'") : "the subscript",
+                          " has no setter");
         return whyFixed(target->operands[0]);
     case ExprKind::Field:
     case ExprKind::Swizzle:
@@ -55,11 +61,14 @@ std::string whyFixed(const Expr* target) {
 
 bool Checker::requireAssignable(const Expr* target, std::string_view use) {
     if (!target->isAssignable && !target->type->hasError)
-        error(Code::NotAssignable, target->span, "'", syntax::spell(target->span), "' cannot be ", use, ": ", whyFixed(target));
+        error(Code::NotAssignable, target->span, "'", syntax::spell(target->span), "' cannot be ", use, ": ",
+              whyFixed(target));
     return target->isAssignable;
 }
 
-Expr* Checker::enumAsTag(Expr* value) { return isEnum(value->type) ? convert(value, tagType(program_, value->type), true) : value; }
+Expr* Checker::enumAsTag(Expr* value) {
+    return isEnum(value->type) ? convert(value, tagType(program_, value->type), true) : value;
+}
 
 Expr* Checker::pointerBinary(Operator op, Expr* left, Expr* right, Span span) {
     const Type* type = left->type;
@@ -72,8 +81,8 @@ Expr* Checker::pointerBinary(Operator op, Expr* left, Expr* right, Span span) {
         type = scalarType(program_, Scalar::Bool);
     } else if (op == Operator::Add && !type->is(TypeKind::Pointer) && right->type->is(TypeKind::Pointer)) {
         return pointerBinary(op, right, left, span);
-    } else if ((op != Operator::Add && op != Operator::Subtract) || !type->is(TypeKind::Pointer) || isShaped(right->type) ||
-               !(right->type->hasError || hasBits(numberKind(program_, right->type)))) {
+    } else if ((op != Operator::Add && op != Operator::Subtract) || !type->is(TypeKind::Pointer) ||
+               isShaped(right->type) || !(right->type->hasError || hasBits(numberKind(program_, right->type)))) {
         return nullptr;
     }
     Expr* expr = make(ExprKind::Binary, type, span, {left, isComparison(op) ? right : indexValue(right)});
@@ -85,7 +94,8 @@ Expr* Checker::builtinBinary(Operator op, Expr* left, Expr* right, Span span) {
     const Type* boolean = scalarType(program_, Scalar::Bool);
     if (left->type->is(TypeKind::Pointer) || right->type->is(TypeKind::Pointer))
         return pointerBinary(op, left, right, span);
-    if (left->type->is(TypeKind::None) != right->type->is(TypeKind::None) && (op == Operator::Equal || op == Operator::NotEqual)) {
+    if (left->type->is(TypeKind::None) != right->type->is(TypeKind::None) &&
+        (op == Operator::Equal || op == Operator::NotEqual)) {
         Expr* optional = left->type->is(TypeKind::None) ? right : left;
         if (!isLibraryType(optional->type, NAME("Optional")))
             return nullptr;
@@ -109,11 +119,14 @@ Expr* Checker::builtinBinary(Operator op, Expr* left, Expr* right, Span span) {
             type = withElement(program_, type, boolean);
         const auto promoted = [&](const Type* operand) {
             const bool staysBool = isBitwise(op) || isLogical(op) || op == Operator::Equal || op == Operator::NotEqual;
-            return elementOrSelf(operand) == boolean && !staysBool ? withElement(program_, operand, scalarType(program_, Scalar::I32)) : operand;
+            return elementOrSelf(operand) == boolean && !staysBool
+                       ? withElement(program_, operand, scalarType(program_, Scalar::I32))
+                       : operand;
         };
         type = promoted(type);
         rightType = isShift(op) ? promoted(rightType) : type;
-        if ((isBitwise(op) || isShift(op)) && !(hasBits(numberKind(program_, type)) && hasBits(numberKind(program_, rightType))))
+        if ((isBitwise(op) || isShift(op)) &&
+            !(hasBits(numberKind(program_, type)) && hasBits(numberKind(program_, rightType))))
             return nullptr;
     }
     const ExprKind kind = isLogical(op) && type == boolean ? ExprKind::ShortCircuit : ExprKind::Binary;
@@ -132,7 +145,10 @@ Expr* Checker::builtinUnary(Operator op, Expr* operand, Span span) {
     else if (kind == NumberKind::NotNumber || (op == Operator::BitNot && !hasBits(kind)))
         return nullptr;
     if (op == Operator::Not || (kind == NumberKind::Bool && op != Operator::BitNot))
-        operand = convert(operand, withElement(program_, operand->type, scalarType(program_, op == Operator::Not ? Scalar::Bool : Scalar::I32)), true);
+        operand = convert(operand,
+                          withElement(program_, operand->type,
+                                      scalarType(program_, op == Operator::Not ? Scalar::Bool : Scalar::I32)),
+                          true);
     if (op == Operator::Plus)
         return make(ExprKind::Sequence, operand->type, span, {operand});
     // A negative literal is a literal, which matters to what it converts to.
@@ -142,24 +158,32 @@ Expr* Checker::builtinUnary(Operator op, Expr* operand, Span span) {
         return negated;
     }
     if (op == Operator::Negate && operand->kind == ExprKind::Integer && operand->type->is(TypeKind::Scalar))
-        return makeInteger(operand->type, wrapInteger(operand->type->scalar, static_cast<int64_t>(0 - static_cast<uint64_t>(operand->integer))), span);
+        return makeInteger(
+            operand->type,
+            wrapInteger(operand->type->scalar, static_cast<int64_t>(0 - static_cast<uint64_t>(operand->integer))),
+            span);
     Expr* expr = make(ExprKind::Unary, operand->type, span, {operand});
     expr->op = op;
     return expr;
 }
 
-Expr* Checker::overloadedOperator(Name name, Exprs operands, Span span, bool exactOnly, std::optional<Modifier> fixity) {
+Expr* Checker::overloadedOperator(Name name, Exprs operands, Span span, bool exactOnly,
+                                  std::optional<Modifier> fixity) {
     const auto attempt = [&](std::vector<Candidate> candidates, Exprs arguments) -> Expr* {
         std::erase_if(candidates, [&](const Candidate& candidate) {
             const Decl* decl = candidate.reference.decl;
-            const bool isOtherFixity = fixity && decl->has(*fixity == Modifier::Prefix ? Modifier::Postfix : Modifier::Prefix);
-            return (exactOnly && decl->module->isLibrary) || isOtherFixity || (isInstanceMember(decl) && !candidate.receiver);
+            const bool isOtherFixity =
+                fixity && decl->has(*fixity == Modifier::Prefix ? Modifier::Postfix : Modifier::Prefix);
+            return (exactOnly && decl->module->isLibrary) || isOtherFixity ||
+                   (isInstanceMember(decl) && !candidate.receiver);
         });
         if (candidates.empty())
             return nullptr;
         const Operand callee{.kind = Operand::Kind::Functions, .candidates = std::move(candidates), .span = span};
         const Fit fit = chooseOverload(callee, arguments);
-        return fit.progress == Fit::Progress::Applicable && (!exactOnly || fit.cost == 0) ? finishCall(fit, callee, span) : nullptr;
+        return fit.progress == Fit::Progress::Applicable && (!exactOnly || fit.cost == 0)
+                   ? finishCall(fit, callee, span)
+                   : nullptr;
     };
     if (Expr* call = attempt(memberCandidates(operands[0]->type, operands[0], name), operands.subspan(1)))
         return call;
@@ -176,7 +200,8 @@ Expr* Checker::makeOperator(Operator op, Exprs operands, Span span, Span operato
     const bool mayBeUsers = !scope_->module->isLibrary && program_.userOperators.contains(name);
     Expr* result = mayBeUsers ? overloadedOperator(name, operands, span, true) : nullptr;
     if (!result)
-        result = operands.size() == 1 ? builtinUnary(op, operands[0], span) : builtinBinary(op, operands[0], operands[1], span);
+        result = operands.size() == 1 ? builtinUnary(op, operands[0], span)
+                                      : builtinBinary(op, operands[0], operands[1], span);
     if (!result)
         result = overloadedOperator(name, operands, span, false);
     if (result)
@@ -200,7 +225,9 @@ Operand Checker::checkBinary(const syntax::Expr& syntax) {
         TypeList parts;
         for (const Type* side : {left.type, checkType(*syntax.right)}) {
             if (!isInterface(side))
-                return asOperand(side->hasError ? failed(syntax.span) : error(Code::InvalidOperands, syntax.span, "'&' joins interfaces, and ", quoted(side), " is not one"));
+                return asOperand(side->hasError ? failed(syntax.span)
+                                                : error(Code::InvalidOperands, syntax.span,
+                                                        "'&' joins interfaces, and ", quoted(side), " is not one"));
             const Types inner = side->is(TypeKind::Conjunction) ? side->arguments : Types(&side, 1);
             parts.insert(parts.end(), inner.begin(), inner.end());
         }
@@ -216,13 +243,18 @@ Expr* Checker::makeAddress(Expr* target, Span span) {
     if (target->type->hasError)
         return failed(span);
     const Expr* root = target;
-    while (root->kind == ExprKind::Field || root->kind == ExprKind::Index || (root->kind == ExprKind::Swizzle && root->elements.size() == 1))
+    while (root->kind == ExprKind::Field || root->kind == ExprKind::Index ||
+           (root->kind == ExprKind::Swizzle && root->elements.size() == 1))
         root = root->operands[0];
     const bool isReference = root->kind == ExprKind::Storage && accessorOf(program_, root->target.decl, NAME("ref"));
-    if (!isReference && root->kind != ExprKind::Variable && root->kind != ExprKind::This && root->kind != ExprKind::Dereference)
-        return error(Code::InvalidOperands, span, "'", syntax::spell(target->span), "' is not in memory, so it has no address");
+    if (!isReference && root->kind != ExprKind::Variable && root->kind != ExprKind::This &&
+        root->kind != ExprKind::Dereference)
+        return error(Code::InvalidOperands, span, "'", syntax::spell(target->span),
+                     "' is not in memory, so it has no address");
     const bool isReadOnly = root->kind == ExprKind::Dereference && !root->isAssignable;
-    return make(ExprKind::AddressOf, intern(program_, {.kind = TypeKind::Pointer, .value = isReadOnly, .arguments = {&target->type, 1}}), span, {target});
+    return make(ExprKind::AddressOf,
+                intern(program_, {.kind = TypeKind::Pointer, .value = isReadOnly, .arguments = {&target->type, 1}}),
+                span, {target});
 }
 
 Expr* Checker::checkUnary(const syntax::Expr& syntax) {
@@ -237,17 +269,20 @@ Expr* Checker::checkUnary(const syntax::Expr& syntax) {
     const bool isPostfix = syntax.kind == syntax::ExprKind::Postfix;
     const NumberKind kind = numberKind(program_, operand->type);
     if (!operand->type->is(TypeKind::Pointer) && (kind == NumberKind::NotNumber || kind == NumberKind::Bool)) {
-        if (Expr* call = overloadedOperator(operatorName(syntax.op), {&operand, 1}, syntax.span, false, isPostfix ? Modifier::Postfix : Modifier::Prefix))
+        if (Expr* call = overloadedOperator(operatorName(syntax.op), {&operand, 1}, syntax.span, false,
+                                            isPostfix ? Modifier::Postfix : Modifier::Prefix))
             return call;
         if (isStep)
-            return error(Code::InvalidOperands, syntax.anchorSpan(), "'", syntax::spelling(syntax.op), "' does not apply to ", quoted(operand->type));
+            return error(Code::InvalidOperands, syntax.anchorSpan(), "'", syntax::spelling(syntax.op),
+                         "' does not apply to ", quoted(operand->type));
     }
     if (!isStep)
         return makeDereference(operand, syntax.span);
     Expr* one = makeInteger(scalarType(program_, Scalar::I32), 1, syntax.anchorSpan());
     if (kind != NumberKind::NotNumber)
         one = convert(one, elementOrSelf(operand->type), true);
-    Expr* update = makeUpdate(syntax.op == Operator::Increment ? Operator::Add : Operator::Subtract, operand, one, syntax.span, syntax.anchorSpan());
+    Expr* update = makeUpdate(syntax.op == Operator::Increment ? Operator::Add : Operator::Subtract, operand, one,
+                              syntax.span, syntax.anchorSpan());
     update->givesOldValue = isPostfix;
     return update;
 }
@@ -261,7 +296,8 @@ Expr* Checker::makeAssign(Expr* target, Expr* value, Span span) {
 Expr* Checker::makeUpdate(Operator op, Expr* target, Expr* value, Span span, Span operatorSpan) {
     // The right side takes the target's type first, so `count += 0.5` adds nothing, as in slangc.
     const Type* element = elementOrSelf(target->type);
-    if (!isShift(op) && numberKind(program_, element) > NumberKind::Bool && numberKind(program_, value->type) != NumberKind::NotNumber &&
+    if (!isShift(op) && numberKind(program_, element) > NumberKind::Bool &&
+        numberKind(program_, value->type) != NumberKind::NotNumber &&
         classify(value, withElement(program_, value->type, element)))
         value = convert(value, withElement(program_, value->type, element));
     Expr* const operands[] = {make(ExprKind::Current, target->type, target->span), value};
@@ -274,10 +310,15 @@ Expr* Checker::checkAssign(const syntax::Expr& syntax) {
     Expr* const operands[] = {checkExpr(*syntax.left), checkExpr(*syntax.right)};
     if (anyError(operands))
         return failed(syntax.span);
+    if (syntax.op == Operator::None && isStruct(operands[0]->type) &&
+        !lookupMember(program_, operands[0]->type, NAME("operator=")).empty())
+        if (Expr* call = overloadedOperator(NAME("operator="), operands, syntax.span, false))
+            return call;
     if (syntax.op == Operator::None)
         return makeAssign(operands[0], operands[1], syntax.span);
     const Name name = operatorName(syntax.op, true);
-    const bool isBuiltin = numberKind(program_, operands[0]->type) != NumberKind::NotNumber && numberKind(program_, operands[1]->type) != NumberKind::NotNumber;
+    const bool isBuiltin = numberKind(program_, operands[0]->type) != NumberKind::NotNumber &&
+                           numberKind(program_, operands[1]->type) != NumberKind::NotNumber;
     if (!isBuiltin || program_.userOperators.contains(name))
         if (Expr* call = overloadedOperator(name, operands, syntax.span, isBuiltin))
             return call;

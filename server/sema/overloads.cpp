@@ -26,8 +26,10 @@ std::optional<std::vector<size_t>> distribute(const Signature& signature, size_t
                 break;
             --plainLeft;
         } else {
-            const bool isSized = parameter.type->is(TypeKind::Pack) && (arguments.empty() || !isPack(arguments[0]->type));
-            count = isSized ? parameter.type->arguments.size() : (arguments.size() - std::min(plainLeft, arguments.size())) / packsLeft;
+            const bool isSized =
+                parameter.type->is(TypeKind::Pack) && (arguments.empty() || !isPack(arguments[0]->type));
+            count = isSized ? parameter.type->arguments.size()
+                            : (arguments.size() - std::min(plainLeft, arguments.size())) / packsLeft;
             --packsLeft;
         }
         if (count > arguments.size())
@@ -36,13 +38,6 @@ std::optional<std::vector<size_t>> distribute(const Signature& signature, size_t
         arguments = arguments.subspan(count);
     }
     return arguments.empty() ? std::optional(counts) : std::nullopt;
-}
-
-const Type* packOf(Program& program, Exprs arguments) {
-    TypeList types;
-    for (const Expr* argument : arguments)
-        types.push_back(argument->type);
-    return packType(program, types);
 }
 
 /// A quick test that spares most overloads the work of resolving their signatures.
@@ -92,8 +87,10 @@ int compare(Program& program, const Fit& a, const Fit& b) {
             shape += specificity(parameter->type);
         const bool isGeneric = !ownGenerics(decl).empty();
         const bool isBare = !(decl->syntax && decl->syntax->body);
-        return std::tuple(decl->isRequirement(), decl->isRequirement() && isBare, decl->module->isLibrary, -rankOf(program, decl), isGeneric,
-                          fit.candidate->distance, fit.signature.parameters.size() - fit.counts.size(), isGeneric ? -shape : 0, decl->has(Modifier::Extern), isBare);
+        return std::tuple(decl->isRequirement(), decl->isRequirement() && isBare, decl->module->isLibrary,
+                          -rankOf(program, decl), isGeneric, -static_cast<int>(decl->members.size()),
+                          fit.candidate->distance, fit.signature.parameters.size() - fit.counts.size(),
+                          isGeneric ? -shape : 0, ownGenerics(decl).size(), decl->has(Modifier::Extern), isBare);
     };
     if (const auto order = key(a) <=> key(b); order != 0)
         return order < 0 ? -1 : 1;
@@ -108,7 +105,8 @@ int Checker::argumentCost(Expr* argument, const Type* type, Direction direction)
         return cost::impossible;
     // What cannot be passed by reference loses to any overload that can take it.
     const bool isWritten = direction == Direction::Out || direction == Direction::InOut || direction == Direction::Ref;
-    return conversion.cost + (isWritten && conversion.cost != 0 ? cost::general : 0) + (isWritten && !argument->isAssignable);
+    return conversion.cost + (isWritten && conversion.cost != 0 ? cost::general : 0) +
+           (isWritten && !argument->isAssignable);
 }
 
 Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exprs arguments) {
@@ -120,12 +118,17 @@ Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exp
     resolve(program_, decl);
     fit.arguments.assign(arguments.begin(), arguments.end());
     const bool isGeneric = !ownGenerics(decl).empty();
-    fit.signature = signatureOf(program_, isGeneric ? identityRef(program_, decl) : candidate.reference, callee.derivatives);
+    fit.signature =
+        signatureOf(program_, isGeneric ? identityRef(program_, decl) : candidate.reference, callee.derivatives);
     // A derivative takes the object as its first argument, unless it was named through one.
-    const size_t first = fit.signature.hasThis && (!isDerivative || candidate.receiver || (candidate.isImplicitMember && arguments.size() < fit.signature.parameters.size()));
+    const size_t first =
+        fit.signature.hasThis && (!isDerivative || candidate.receiver ||
+                                  (candidate.isImplicitMember && arguments.size() < fit.signature.parameters.size()));
     auto counts = distribute(fit.signature, first, arguments);
     const auto isComplete = [&] {
-        return counts && (counts->size() + first == fit.signature.parameters.size() || (!isDerivative && mayTake(decl, counts->size()) && decl->parameters[counts->size()]->syntax->value));
+        return counts &&
+               (counts->size() + first == fit.signature.parameters.size() ||
+                (!isDerivative && mayTake(decl, counts->size()) && decl->parameters[counts->size()]->syntax->value));
     };
     if (!isComplete())
         return fit;
@@ -171,7 +174,9 @@ Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exp
         if (isPack(parameter.type) && packOf(program_, taken) == parameter.type)
             continue;
         for (size_t element = 0; element < std::max(taken.size(), wanted.size()); ++element) {
-            const int price = taken.size() == wanted.size() ? argumentCost(taken[element], wanted[element], parameter.direction) : cost::impossible;
+            const int price = taken.size() == wanted.size()
+                                  ? argumentCost(taken[element], wanted[element], parameter.direction)
+                                  : cost::impossible;
             if (price >= cost::impossible) {
                 fit.wrongArgument = taken.empty() ? nullptr : taken[element];
                 fit.wantedType = taken.size() == wanted.size() ? wanted[element] : parameter.type;
@@ -180,19 +185,22 @@ Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exp
             fit.cost += price;
         }
     }
-    fit.progress = seesEverything || isVisibleFrom(program_, decl, scope_) ? Progress::Applicable : Progress::NotVisible;
+    fit.progress =
+        seesEverything || isVisibleFrom(program_, decl, scope_) ? Progress::Applicable : Progress::NotVisible;
     return fit;
 }
 
 Expr* Checker::adaptToPattern(Expr* argument, const Type* pattern) {
     if (!pattern->isGeneric)
         return argument;
-    if (argument->kind == ExprKind::FunctionValue && !pattern->is(TypeKind::Function) && (isInterface(pattern) || !facetsOf(program_, pattern).empty()))
+    if (argument->kind == ExprKind::FunctionValue && !pattern->is(TypeKind::Function) &&
+        (isInterface(pattern) || !facetsOf(program_, pattern).empty()))
         return wrapFunction(argument);
     if (pattern->is(TypeKind::Function))
         if (Expr* function = lambdaFunction(argument, nullptr))
             return function;
-    Expr* inner = pattern->is(TypeKind::Parameter) || pattern->decl == argument->type->decl ? nullptr : unwrap(argument);
+    Expr* inner =
+        pattern->is(TypeKind::Parameter) || pattern->decl == argument->type->decl ? nullptr : unwrap(argument);
     return inner ? inner : argument;
 }
 
@@ -212,7 +220,8 @@ Fit Checker::chooseOverload(const Operand& callee, Exprs arguments, const Candid
             best = std::move(fit);
             tied = nullptr;
         } else if (order == 0 && fit.progress == Progress::Applicable && !best.target.decl->module->isLibrary &&
-                   !best.target.decl->isRequirement() && definitionOf(program_, best.target.decl) != definitionOf(program_, fit.target.decl)) {
+                   !best.target.decl->isRequirement() &&
+                   definitionOf(program_, best.target.decl) != definitionOf(program_, fit.target.decl)) {
             tied = &candidate;
         }
     }

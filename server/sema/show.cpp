@@ -63,8 +63,9 @@ std::string showGenerics(Program& program, DeclRef reference) {
 
 std::string showParameter(Program& program, Decl* parameter, DeclRef context) {
     constexpr std::string_view directions[] = {"", "out ", "inout ", "__ref ", "__constref "};
-    std::string text = concat(parameter->has(Modifier::NoDiff) ? "no_diff " : "", directions[static_cast<int>(parameter->direction)],
-                              show(substitute(program, parameter->type, context)), ' ', parameter->name);
+    std::string text =
+        concat(parameter->has(Modifier::NoDiff) ? "no_diff " : "", directions[static_cast<int>(parameter->direction)],
+               show(substitute(program, parameter->type, context)), ' ', parameter->name);
     if (parameter->syntax && parameter->syntax->value)
         append(text, " = ", syntax::spell(parameter->syntax->value->span));
     return text;
@@ -72,9 +73,11 @@ std::string showParameter(Program& program, Decl* parameter, DeclRef context) {
 
 std::string showVariable(Program& program, DeclRef reference, const std::string& type) {
     Decl* decl = reference.decl;
-    std::string text = concat(decl->has(Modifier::Static) ? "static " : "", decl->has(Modifier::GroupShared) ? "groupshared " : "",
-                              decl->has(Modifier::Const) ? "const " : "", type, ' ', decl->name);
-    if (decl->storage == Storage::Constant && decl->type->is(TypeKind::Scalar) && isInteger(decl->type->scalar) && decl->generics.empty())
+    std::string text =
+        concat(decl->has(Modifier::Static) ? "static " : "", decl->has(Modifier::GroupShared) ? "groupshared " : "",
+               decl->has(Modifier::Const) ? "const " : "", type, ' ', decl->name);
+    if (decl->storage == Storage::Constant && decl->type->is(TypeKind::Scalar) && isInteger(decl->type->scalar) &&
+        decl->generics.empty())
         if (const auto value = knownInteger(valueOf(program, reference)))
             append(text, " = ", *value);
     return text;
@@ -86,7 +89,8 @@ std::string show(const Type* type) {
     switch (type->kind) {
     case TypeKind::Error: return "?";
     case TypeKind::Void: return "void";
-    case TypeKind::Scalar: return std::string(scalarName(type->scalar));
+    case TypeKind::Scalar:
+        return std::string(!type->value ? scalarName(type->scalar) : type->is(Scalar::I64) ? "intptr_t" : "uintptr_t");
     case TypeKind::Vector:
     case TypeKind::Matrix: return showShaped(type);
     case TypeKind::Array: return concat(show(type->element()), '[', showList(type->arguments.subspan(1)), ']');
@@ -95,7 +99,8 @@ std::string show(const Type* type) {
     case TypeKind::Nominal:
     case TypeKind::Constant: return showQualified(type->decl, type->arguments);
     case TypeKind::Conjunction: return join(type->arguments, " & ", [](const Type* part) { return show(part); });
-    case TypeKind::Function: return concat("functype(", showList(type->arguments.subspan(1)), ") -> ", show(type->element()));
+    case TypeKind::Function:
+        return concat("functype(", showList(type->arguments.subspan(1)), ") -> ", show(type->element()));
     case TypeKind::Parameter: return concat(type->decl->name);
     case TypeKind::Associated: return concat(show(conformerOf(refOf(type))), '.', type->decl->name);
     case TypeKind::Pack: return showList(type->arguments);
@@ -104,9 +109,11 @@ std::string show(const Type* type) {
     case TypeKind::Integer: return std::to_string(type->value);
     case TypeKind::Operation: return showOperation(type);
     case TypeKind::Query: {
-        constexpr std::string_view names[] = {"sizeof", "alignof", "countof", "__first", "__last", "__trimFirst", "__trimLast"};
+        constexpr std::string_view names[] = {"sizeof", "alignof",     "countof",   "__first",
+                                              "__last", "__trimFirst", "__trimLast"};
         return concat(names[type->value], '(', showList(type->arguments), ')');
     }
+    case TypeKind::Branch: return concat("__packBranch(", showList(type->arguments), ')');
     case TypeKind::NullPointer: return "nullptr";
     case TypeKind::None: return "none";
     case TypeKind::InitializerList: return "{...}";
@@ -118,7 +125,8 @@ std::string show(Program& program, DeclRef reference) {
     Decl* decl = resolve(program, reference.decl);
     const std::string type = decl->type ? show(substitute(program, decl->type, reference)) : std::string();
     const std::string generics = showGenerics(program, reference);
-    const std::string parameters = join(decl->parameters, ", ", [&](Decl* parameter) { return showParameter(program, parameter, reference); });
+    const std::string parameters =
+        join(decl->parameters, ", ", [&](Decl* parameter) { return showParameter(program, parameter, reference); });
     switch (decl->kind) {
     case DeclKind::Function:
     case DeclKind::Accessor: return concat(type, ' ', decl->name, generics, '(', parameters, ')');
@@ -135,11 +143,14 @@ std::string show(Program& program, DeclRef reference) {
     case DeclKind::Namespace: return concat("namespace ", decl->name);
     case DeclKind::AssociatedType: return concat("associatedtype ", decl->name);
     case DeclKind::TypeAlias: return decl->syntax ? concat("typealias ", decl->name, generics, " = ", type) : type;
-    case DeclKind::ValueParameter: return concat(decl->has(Modifier::Pack) ? "let each " : "let ", decl->name, " : ", type);
+    case DeclKind::ValueParameter:
+        return concat(decl->has(Modifier::Pack) ? "let each " : "let ", decl->name, " : ", type);
     default: {
         std::string text = concat(decl->has(Modifier::Pack) ? "each " : "", decl->name);
         if (decl->syntax && !decl->syntax->bases.empty())
-            append(text, " : ", join(decl->syntax->bases, " & ", [](const syntax::Expr* base) { return syntax::spell(base->span); }));
+            append(text, " : ", join(decl->syntax->bases, " & ", [](const syntax::Expr* base) {
+                       return syntax::spell(base->span);
+                   }));
         return text;
     }
     }

@@ -14,7 +14,8 @@ void resolveVariable(Program& program, Decl* decl) {
     const syntax::Decl& syntax = *decl->syntax;
     Checker checker(program, decl);
     decl->type = syntax.type ? checker.checkType(*syntax.type) : nullptr;
-    const bool isUnsized = decl->type && decl->type->is(TypeKind::Array) && decl->type->arguments.size() == 1 && syntax.value;
+    const bool isUnsized =
+        decl->type && decl->type->is(TypeKind::Array) && decl->type->arguments.size() == 1 && syntax.value;
     if (!decl->type || isUnsized) {
         Expr* value = syntax.value ? checker.checkExpr(*syntax.value) : nullptr;
         decl->type = checker.checkInitializer(syntax, decl->type, value);
@@ -33,11 +34,14 @@ void resolveVariable(Program& program, Decl* decl) {
 }
 
 Direction directionOfThis(const Decl* function) {
-    const auto isMarked = [&](Name name) { return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name)); };
+    const auto isMarked = [&](Name name) {
+        return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name));
+    };
     if (isMarked(NAME("__ref")) || function->has(Modifier::Ref))
         return Direction::Ref;
     const bool mutatesByDefault = function->kind == DeclKind::Accessor && function->name != NAME("get");
-    return isMarked(NAME("mutating")) || (mutatesByDefault && !isMarked(NAME("nonmutating"))) ? Direction::InOut : Direction::In;
+    return isMarked(NAME("mutating")) || (mutatesByDefault && !isMarked(NAME("nonmutating"))) ? Direction::InOut
+                                                                                              : Direction::In;
 }
 
 void resolveFunction(Program& program, Decl* decl) {
@@ -95,8 +99,12 @@ void resolveHeader(Program& program, Decl* decl) {
     case DeclKind::Accessor: return resolveFunction(program, decl);
     case DeclKind::Variable: return resolveVariable(program, decl);
     case DeclKind::Enum: return resolveEnum(program, decl);
-    case DeclKind::EnumCase: decl->type = decl->parent->kind == DeclKind::Enum ? selfType(program, decl->parent) : program.error; return;
-    case DeclKind::ValueParameter: decl->type = written ? Checker(program, decl->parent).checkType(*written) : scalarType(program, Scalar::I32); return;
+    case DeclKind::EnumCase:
+        decl->type = decl->parent->kind == DeclKind::Enum ? selfType(program, decl->parent) : program.error;
+        return;
+    case DeclKind::ValueParameter:
+        decl->type = written ? Checker(program, decl->parent).checkType(*written) : scalarType(program, Scalar::I32);
+        return;
     case DeclKind::Parameter: decl->direction = directionOf(decl->modifiers); [[fallthrough]];
     case DeclKind::TypeAlias:
     case DeclKind::Extension: decl->type = written ? Checker(program, decl).checkType(*written) : program.error; return;
@@ -111,43 +119,51 @@ const Type* checkBound(Checker& checker, const syntax::Expr& syntax) {
     if (isInterface(bound) || bound->hasError || bound->is(TypeKind::Parameter))
         return bound;
     const bool meansValue = bound->is(TypeKind::Scalar);
-    return checker.error(Code::InvalidDeclaration, syntax.span, quoted(bound), " is not an interface, so it cannot be a constraint",
-                         meansValue ? "; for a generic value, write 'let' before the name" : "")->type;
+    return checker
+        .error(Code::InvalidDeclaration, syntax.span, quoted(bound),
+               " is not an interface, so it cannot be a constraint",
+               meansValue ? "; for a generic value, write 'let' before the name" : "")
+        ->type;
 }
 
-/// The subject of a constraint, without replacing an associated type by what it is stated to equal.
-const Type* checkSubject(Program& program, Checker& checker, const syntax::Expr& syntax) {
+/// A constraint on each element of a pack is kept as one on the pack.
+const Type* checkSubject(Checker& checker, const syntax::Expr& syntax) {
     const Type* subject = checker.checkGenericArgument(syntax);
-    program.reduced.erase(subject);
     return subject->is(TypeKind::Each) ? subject->element() : subject;
 }
 
-void addWhereClause(Program& program, Checker& checker, const syntax::Constraint& written, std::vector<Constraint>& out) {
-    Constraint constraint{.isOptional = written.isOptional, .isImplicit = written.isImplicit, .span = written.left->span};
+void addWhereClause(Program& program, Checker& checker, const syntax::Constraint& written,
+                    std::vector<Constraint>& out) {
+    Constraint constraint{
+        .isOptional = written.isOptional, .isImplicit = written.isImplicit, .span = written.left->span};
     if (written.kind == syntax::ConstraintKind::Predicate) {
         const syntax::Expr& call = *written.left;
-        if (call.kind != syntax::ExprKind::Call || call.arguments.size() != 1 || call.left->name != NAME("nonempty")) {
-            checker.error(Code::InvalidDeclaration, call.span, "a constraint has the form 'T : I', 'T == U', 'T(U)' or 'nonempty(P)'");
+        if (call.kind != syntax::ExprKind::Call || call.arguments.size() != 1 ||
+            (call.left->name != NAME("nonempty") && call.left->name != NAME("__hasDiffTypeInfo"))) {
+            checker.error(Code::InvalidDeclaration, call.span,
+                          "a constraint has the form 'T : I', 'T == U', 'T(U)' or 'nonempty(P)'");
             return;
         }
         constraint.kind = ConstraintKind::NonEmpty;
-        constraint.subject = checkSubject(program, checker, *call.arguments[0]);
-        if (!isPack(constraint.subject) && !constraint.subject->hasError)
+        constraint.subject = checkSubject(checker, *call.arguments[0]);
+        if (call.left->name != NAME("nonempty"))
+            constraint.kind = ConstraintKind::HasDifferential;
+        else if (!isPack(constraint.subject) && !constraint.subject->hasError)
             checker.error(Code::InvalidDeclaration, call.span, "'nonempty' takes a pack");
     } else {
-        constraint.subject = checkSubject(program, checker, *written.left);
+        constraint.subject = checkSubject(checker, *written.left);
         constraint.kind = written.kind == syntax::ConstraintKind::Conforms ? ConstraintKind::Conforms
                           : written.kind == syntax::ConstraintKind::Equals ? ConstraintKind::Equals
                                                                            : ConstraintKind::Converts;
-        constraint.bound = constraint.kind == ConstraintKind::Conforms ? checkBound(checker, *written.right) : checker.checkGenericArgument(*written.right);
+        constraint.bound = constraint.kind == ConstraintKind::Conforms ? checkBound(checker, *written.right)
+                                                                       : checker.checkGenericArgument(*written.right);
         if (constraint.kind == ConstraintKind::Equals && isInterface(constraint.bound))
-            constraint.bound = checker.error(Code::InvalidDeclaration, written.right->span, "a type cannot equal an interface; write ':' to make it conform")->type;
-        if (constraint.kind == ConstraintKind::Equals && !isAbstract(constraint.subject) && isAbstract(constraint.bound))
-            std::swap(constraint.subject, constraint.bound);
-        if (constraint.subject == constraint.bound)
-            return;
+            constraint.bound = checker
+                                   .error(Code::InvalidDeclaration, written.right->span,
+                                          "a type cannot equal an interface; write ':' to make it conform")
+                                   ->type;
     }
-    out.push_back(constraint);
+    addConstraint(program, constraint, out);
 }
 
 /// Runs `work` once. An answer given while it runs is partial.
@@ -163,25 +179,51 @@ void once(Program& program, Stage& stage, Work work) {
 
 bool defines(const Decl* decl) {
     const syntax::Decl& syntax = *decl->syntax;
-    return decl->isCallable() ? syntax.body != nullptr : decl->kind == DeclKind::Variable ? syntax.value != nullptr : !syntax.isForward || syntax.type;
+    return decl->isCallable()                 ? syntax.body != nullptr
+           : decl->kind == DeclKind::Variable ? syntax.value != nullptr
+                                              : !syntax.isForward || syntax.type;
 }
 
 } // namespace
+
+void addConstraint(Program& program, Constraint constraint, std::vector<Constraint>& out) {
+    if (constraint.subject == constraint.bound)
+        return;
+    // An equality rewrites its subject, so the subject must be the side that is unknown, or the longer path.
+    const bool isReversed = constraint.kind == ConstraintKind::Equals && isAbstract(constraint.bound) &&
+                            (!isAbstract(constraint.subject) || (constraint.subject->is(TypeKind::Parameter) &&
+                                                                 mentions(constraint.bound, constraint.subject->decl)));
+    if (isReversed && !isValueArgument(constraint.subject))
+        std::swap(constraint.subject, constraint.bound);
+    program.reduced.erase(constraint.subject);
+    program.facets.erase(constraint.subject);
+    out.push_back(constraint);
+}
 
 Direction directionOf(syntax::Modifiers modifiers) {
     if (modifiers.has(Modifier::Ref))
         return Direction::Ref;
     if (modifiers.has(Modifier::ConstRef))
         return Direction::ConstRef;
-    return !modifiers.has(Modifier::Out) ? Direction::In : modifiers.has(Modifier::In) ? Direction::InOut : Direction::Out;
+    return !modifiers.has(Modifier::Out) ? Direction::In
+           : modifiers.has(Modifier::In) ? Direction::InOut
+                                         : Direction::Out;
 }
 
 Decl* resolve(Program& program, Decl* decl) {
     DeclState& state = *decl->state;
     if (state.signature == Stage::Done)
         return decl;
+    // A type's header may name its members, and looking up any name inside the type needs that header.
+    if (Decl* container = state.signature == Stage::Pending ? enclosingType(decl->parent) : nullptr) {
+        if (container->state->constraintStage == Stage::Pending)
+            constraintsOf(program, container);
+        if (container->state->baseStage == Stage::Pending && container->state->constraintStage != Stage::Working)
+            basesOf(program, container);
+    }
     if (state.signature == Stage::Working && !decl->type && decl->kind != DeclKind::Struct) {
-        sinkFor(decl).add(Code::RecursiveDefinition, decl->span, concat("the type of '", decl->name, "' depends on itself"));
+        sinkFor(decl).add(Code::RecursiveDefinition, decl->span,
+                          concat("the type of '", decl->name, "' depends on itself"));
         decl->type = program.error;
     }
     for (Decl* parameter : decl->parameters)
@@ -241,7 +283,10 @@ const std::vector<Base>& basesOf(Program& program, Decl* decl) {
             if (type->is(TypeKind::Nominal)) {
                 const bool isWorking = type->decl->state->baseStage == Stage::Working;
                 if (isWorking && (isStruct(type) || decl->kind == DeclKind::Interface))
-                    type = checker.error(Code::RecursiveDefinition, written->span, "'", decl->name, "' inherits from itself")->type;
+                    type =
+                        checker
+                            .error(Code::RecursiveDefinition, written->span, "'", decl->name, "' inherits from itself")
+                            ->type;
                 else if (type->decl->kind == decl->kind)
                     basesOf(program, type->decl);
             }
@@ -253,15 +298,19 @@ const std::vector<Base>& basesOf(Program& program, Decl* decl) {
 
 const Type* defaultOf(Program& program, Decl* parameter) {
     const syntax::Decl* syntax = parameter->syntax;
-    const syntax::Expr* written = !syntax ? nullptr : parameter->kind == DeclKind::TypeParameter ? syntax->type : syntax->value;
+    const syntax::Expr* written = !syntax                                      ? nullptr
+                                  : parameter->kind == DeclKind::TypeParameter ? syntax->type
+                                                                               : syntax->value;
     if (written)
-        once(program, parameter->state->valueStage, [&] { parameter->state->value = Checker(program, parameter->parent).checkGenericArgument(*written); });
+        once(program, parameter->state->valueStage,
+             [&] { parameter->state->value = Checker(program, parameter->parent).checkGenericArgument(*written); });
     return parameter->state->value;
 }
 
 const Type* caseValueOf(Program& program, Decl* enumCase) {
     if (enumCase->state->valueStage == Stage::Working)
-        sinkFor(enumCase).add(Code::RecursiveDefinition, enumCase->span, concat("the value of '", enumCase->name, "' depends on itself"));
+        sinkFor(enumCase).add(Code::RecursiveDefinition, enumCase->span,
+                              concat("the value of '", enumCase->name, "' depends on itself"));
     once(program, enumCase->state->valueStage, [&] {
         Decl* owner = resolve(program, enumCase->parent);
         if (owner->kind != DeclKind::Enum)
@@ -284,8 +333,12 @@ const Type* caseValueOf(Program& program, Decl* enumCase) {
             }
         }
         const bool startsFlags = isFlags && knownInteger(value) == 0;
-        const Type* operands[] = {startsFlags ? integerType(program, 1) : value, integerType(program, steps - startsFlags)};
-        enumCase->state->value = foldOperation(program, {.kind = TypeKind::Operation, .scalar = owner->type->scalar, .op = isFlags ? Operator::ShiftLeft : Operator::Add, .arguments = operands});
+        const Type* operands[] = {startsFlags ? integerType(program, 1) : value,
+                                  integerType(program, steps - startsFlags)};
+        enumCase->state->value = foldOperation(program, {.kind = TypeKind::Operation,
+                                                         .scalar = owner->type->scalar,
+                                                         .op = isFlags ? Operator::ShiftLeft : Operator::Add,
+                                                         .arguments = operands});
     });
     return enumCase->state->value ? enumCase->state->value : program.error;
 }
@@ -296,7 +349,8 @@ std::span<Decl* const> fieldsOf(Program& program, Decl* structDecl) {
         return fields;
     once(program, structDecl->state->fieldStage, [&] {
         std::vector<Decl*> found;
-        if (const Type* base = baseStruct(program, makeType(program, TypeKind::Nominal, identityRef(program, structDecl)))) {
+        if (const Type* base =
+                baseStruct(program, makeType(program, TypeKind::Nominal, identityRef(program, structDecl)))) {
             found.push_back(synthesize(program.arena, DeclKind::Variable, NAME("$base"), structDecl, structDecl->span));
             found.back()->storage = Storage::Field;
             found.back()->type = base;
@@ -319,19 +373,26 @@ bool haveSameParameters(Program& program, Decl* a, Decl* b) {
     if (a->parameters.size() != b->parameters.size() || a->generics.size() != b->generics.size())
         return false;
     const DeclRef renamed{resolve(program, b), identityRef(program, resolve(program, a)).arguments};
-    const auto isSame = [&](const Type* mine, const Type* theirs) { return mine == substitute(program, theirs, renamed); };
-    return std::ranges::equal(a->parameters, b->parameters, [&](const Decl* mine, const Decl* theirs) {
-               return isSame(mine->type, theirs->type) && (mine->direction == Direction::In) == (theirs->direction == Direction::In);
-           }) &&
+    const auto isSame = [&](const Type* mine, const Type* theirs) {
+        return mine == substitute(program, theirs, renamed);
+    };
+    return std::ranges::equal(a->parameters, b->parameters,
+                              [&](const Decl* mine, const Decl* theirs) {
+                                  return isSame(mine->type, theirs->type) &&
+                                         (mine->direction == Direction::In) == (theirs->direction == Direction::In);
+                              }) &&
            std::ranges::equal(a->generics, b->generics, {}, &Decl::kind, &Decl::kind) &&
-           std::ranges::equal(constraintsOf(program, a), constraintsOf(program, b), [&](const Constraint& mine, const Constraint& theirs) {
-               return isSame(mine.subject, theirs.subject) && isSame(mine.bound, theirs.bound);
-           });
+           std::ranges::equal(constraintsOf(program, a), constraintsOf(program, b),
+                              [&](const Constraint& mine, const Constraint& theirs) {
+                                  return isSame(mine.subject, theirs.subject) && isSame(mine.bound, theirs.bound);
+                              });
 }
 
 Decl* definitionOf(Program& program, Decl* decl) {
-    const bool mayBeOpen = decl->kind == DeclKind::Function || decl->kind == DeclKind::Struct || (decl->kind == DeclKind::Variable && decl->has(Modifier::Extern));
-    if (!decl->syntax || decl->module->isLibrary || !mayBeOpen || decl->isRequirement() || (defines(decl) && !decl->has(Modifier::Extern)))
+    const bool mayBeOpen = decl->kind == DeclKind::Function || decl->kind == DeclKind::Struct ||
+                           (decl->kind == DeclKind::Variable && decl->has(Modifier::Extern));
+    if (!decl->syntax || decl->module->isLibrary || !mayBeOpen || decl->isRequirement() ||
+        (defines(decl) && !decl->has(Modifier::Extern)))
         return decl;
     if (decl->state->definition)
         return decl->state->definition;
@@ -343,7 +404,9 @@ Decl* definitionOf(Program& program, Decl* decl) {
     for (Decl* container : containers)
         for (Decl* other : membersNamed(program, container, decl->name))
             if (other != decl && other->kind == decl->kind && defines(other) && !other->has(Modifier::Extern) &&
-                (container == decl->parent || other->has(Modifier::Export)) && (!decl->isCallable() || haveSameParameters(program, decl, other)))
+                (container == decl->parent || other->has(Modifier::Export) ||
+                 std::ranges::count(decl->module->imports, other->module)) &&
+                (!decl->isCallable() || haveSameParameters(program, decl, other)))
                 return decl->state->definition = other;
     return decl;
 }

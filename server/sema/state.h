@@ -40,7 +40,7 @@ struct Sink {
 
 enum class Stage : uint8_t { Pending, Working, Done };
 
-enum class ConstraintKind : uint8_t { Conforms, Equals, Converts, NonEmpty };
+enum class ConstraintKind : uint8_t { Conforms, Equals, Converts, NonEmpty, HasDifferential };
 
 struct Constraint {
     ConstraintKind kind = ConstraintKind::Conforms;

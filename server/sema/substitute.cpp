@@ -40,7 +40,9 @@ const Type* simplifyQuery(Program& program, const Type& parts) {
     if (query == TypeQuery::CountOf)
         return simplifyCount(program, parts);
     if (query == TypeQuery::SizeOf || query == TypeQuery::AlignOf) {
-        const auto layout = subject->isGeneric ? std::nullopt : naturalLayout(program, subject);
+        const auto layout = std::ranges::any_of(parts.arguments, &Type::isGeneric)
+                                ? std::nullopt
+                                : layoutOf(program, subject, parts.arguments.back());
         return layout ? integerType(program, query == TypeQuery::SizeOf ? layout->size : layout->alignment)
                       : intern(program, parts);
     }
@@ -52,6 +54,17 @@ const Type* simplifyQuery(Program& program, const Type& parts) {
     if (isPack(end))
         return intern(program, parts);
     return query < TypeQuery::TrimFirst ? end : packType(program, elements.subspan(isFront, elements.size() - 1));
+}
+
+/// Which argument of a `?:` or a Branch applies, once its first is known.
+std::optional<size_t> chosenSide(TypeKind kind, const Type* first) {
+    if (kind == TypeKind::Operation && knownInteger(first))
+        return first->value ? 1 : 2;
+    if (kind != TypeKind::Branch || !first->is(TypeKind::Pack))
+        return std::nullopt;
+    if (first->arguments.empty())
+        return 1;
+    return std::ranges::all_of(first->arguments, isPack) ? std::nullopt : std::optional<size_t>(2);
 }
 
 const Type* substituteExpand(Program& program, const Type* expand, DeclRef context) {
@@ -88,6 +101,10 @@ const Type* simplify(Program& program, const Type& parts) {
         return walkedPack(parts.element()) ? intern(program, parts) : program.error;
     case TypeKind::Each:
         return parts.element()->is(TypeKind::Expand) ? parts.element()->element() : intern(program, parts);
+    case TypeKind::Branch: {
+        const auto side = chosenSide(parts.kind, parts.element());
+        return side ? parts.arguments[*side] : intern(program, parts);
+    }
     case TypeKind::Operation: return foldOperation(program, parts);
     case TypeKind::Query: return simplifyQuery(program, parts);
     case TypeKind::Associated: return reduceAssociated(program, intern(program, parts));
@@ -104,8 +121,9 @@ const Type* substitute(Program& program, const Type* type, DeclRef context, int 
         return type;
     if (type->is(TypeKind::Parameter)) {
         const uint32_t index = type->decl->index;
-        const bool isBound = context.decl && index < context.arguments.size() && index < context.decl->generics.size() &&
-                             context.decl->generics[index] == type->decl && context.arguments[index];
+        const bool isBound = context.decl && index < context.arguments.size() &&
+                             index < context.decl->generics.size() && context.decl->generics[index] == type->decl &&
+                             context.arguments[index];
         return isBound ? context.arguments[index] : type;
     }
     if (type->is(TypeKind::Expand))
@@ -113,9 +131,9 @@ const Type* substitute(Program& program, const Type* type, DeclRef context, int 
     TypeList arguments;
     for (const Type* argument : type->arguments) {
         arguments.push_back(substitute(program, argument, context, packIndex));
-        // Only the chosen side of `?:` is worked out, so that a recursive constant can end.
-        if (type->is(TypeKind::Operation) && type->arguments.size() == 3 && knownInteger(arguments[0]))
-            return substitute(program, type->arguments[arguments[0]->value ? 1 : 2], context, packIndex);
+        // Only the chosen side is worked out, so that a recursive constant or type can end.
+        if (const auto side = type->arguments.size() == 3 ? chosenSide(type->kind, arguments[0]) : std::nullopt)
+            return substitute(program, type->arguments[*side], context, packIndex);
     }
     if (type->is(TypeKind::Each) && packIndex >= 0 && arguments[0]->is(TypeKind::Pack)) {
         if (static_cast<size_t>(packIndex) >= arguments[0]->arguments.size())

@@ -37,6 +37,7 @@ enum class TypeKind : uint8_t {
     Operation, ///< op on arguments, one of which is generic. With no op, three are `?:` and one is a cast to `scalar`.
     Constant,  ///< decl and arguments: a `static const` that depends on generic parameters
     Query,     ///< value: a TypeQuery of arguments
+    Branch,    ///< arguments: a pack, the type if it is empty, and the type if it is not
     NullPointer,
     None,
     InitializerList, ///< never left in a checked tree

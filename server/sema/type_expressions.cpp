@@ -21,11 +21,15 @@ const Type* Checker::typeOf(const Operand& operand) {
                 return selfType(program_, decl);
         if (!ownGenerics(decl)[0]->has(Modifier::Pack))
             return specialize(operand, {}, operand.span);
-        return error(Code::GenericArguments, operand.span, "'", decl->name, "' needs generic arguments; write '", decl->name, "<>' for none")->type;
+        return error(Code::GenericArguments, operand.span, "'", decl->name, "' needs generic arguments; write '",
+                     decl->name, "<>' for none")
+            ->type;
     }
     if (operand.isError())
         return program_.error;
-    const std::string_view what = operand.kind == Operand::Kind::Value ? "a value" : operand.kind == Operand::Kind::Functions ? "a function" : "a namespace";
+    const std::string_view what = operand.kind == Operand::Kind::Value       ? "a value"
+                                  : operand.kind == Operand::Kind::Functions ? "a function"
+                                                                             : "a namespace";
     return error(Code::NotAType, operand.span, "'", syntax::spell(operand.span), "' is ", what, ", not a type")->type;
 }
 
@@ -34,7 +38,9 @@ const Type* Checker::requireConstant(Expr* value) {
         return error(Code::TypeMismatch, value->span, "expected an integer, not ", quoted(value->type))->type;
     if (const Type* constant = constantOf(program_, *value))
         return constant;
-    return error(Code::NotConstant, value->span, "'", syntax::spell(value->span), "' is not an integer that is known at compile time")->type;
+    return error(Code::NotConstant, value->span, "'", syntax::spell(value->span),
+                 "' is not an integer that is known at compile time")
+        ->type;
 }
 
 const Type* Checker::checkConstant(const syntax::Expr& syntax) { return requireConstant(checkExpr(syntax)); }
@@ -57,12 +63,21 @@ const Type* Checker::specialize(const Operand& generic, Types arguments, Span sp
     else if (const auto broken = isBody_ ? brokenConstraint(program_, use) : std::nullopt)
         return error(Code::GenericArguments, span, describeBroken(*broken))->type;
     const Type* type = namedType(program_, use);
+    // A parameter that stands for a matrix's layout or a pointer's address space cannot be inferred, as neither is
+    // kept.
+    if (!partial.decl->syntax)
+        for (size_t index = type->arguments.size(); index < use.arguments.size(); ++index)
+            if (Decl* dropped = use.arguments[index]->decl;
+                use.arguments[index]->is(TypeKind::Parameter) && !dropped->state->value)
+                dropped->state->value = partial.decl->generics[index]->state->value;
     if (!partial.decl->syntax && type->is(TypeKind::Pointer) && knownInteger(use.arguments[1]).value_or(0) != 0)
         type = intern(program_, {.kind = TypeKind::Pointer, .value = 1, .arguments = type->arguments});
     if (isShaped(type))
         for (const Type* extent : type->arguments.subspan(1))
-            if (knownInteger(extent).value_or(1) < 1)
-                return error(Code::GenericArguments, span, "a vector or matrix cannot have ", extent->value, " elements")->type;
+            if (knownInteger(extent).value_or(1) < 0)
+                return error(Code::GenericArguments, span, "a vector or matrix cannot have ", extent->value,
+                             " elements")
+                    ->type;
     record(generic.nameSpan, use, type);
     return type;
 }
@@ -72,7 +87,8 @@ Operand Checker::checkGeneric(const syntax::Expr& syntax) {
     TypeList arguments;
     for (const syntax::Expr* argument : syntax.arguments)
         arguments.push_back(checkGenericArgument(*argument));
-    if (base.isError() || std::ranges::any_of(arguments, [](const Type* argument) { return argument->is(TypeKind::Error); }))
+    if (base.isError() ||
+        std::ranges::any_of(arguments, [](const Type* argument) { return argument->is(TypeKind::Error); }))
         return asOperand(failed(syntax.span));
     if (base.kind == Operand::Kind::GenericType)
         return asOperand(specialize(base, arguments, syntax.span), syntax.span);

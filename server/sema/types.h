@@ -38,7 +38,7 @@ inline bool isEnum(const Type* type) { return type->is(TypeKind::Nominal) && typ
 /// It stands for a type that is not known here.
 inline bool isAbstract(const Type* type) {
     return type->is(TypeKind::Parameter) || type->is(TypeKind::Associated) || type->is(TypeKind::Each) ||
-           type->is(TypeKind::Query);
+           type->is(TypeKind::Query) || type->is(TypeKind::Branch);
 }
 bool isPack(const Type* type);
 /// A compile-time integer, or a pack of them, and not a type.
@@ -70,6 +70,7 @@ struct Layout {
     int64_t alignment = 1;
 };
 /// As sizeof and alignof give it; nothing for a type with no known size.
-std::optional<Layout> naturalLayout(Program& program, const Type* type);
+/// `rule` is one of the library's data layouts; any other type means the natural one.
+std::optional<Layout> layoutOf(Program& program, const Type* type, const Type* rule);
 
 } // namespace slanglens::sema

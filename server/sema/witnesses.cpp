@@ -42,7 +42,7 @@ Decl* cloneRequirement(Program& program, DeclRef outer, Decl* origin) {
     for (Constraint constraint : constraintsOf(program, generic)) {
         constraint.subject = substitute(program, constraint.subject, renamed);
         constraint.bound = substitute(program, constraint.bound, renamed);
-        clone->state->constraints.push_back(constraint);
+        addConstraint(program, constraint, clone->state->constraints);
     }
     clone->type = substitute(program, requirement->type, renamed);
     clone->errorType = substitute(program, requirement->errorType, renamed);
@@ -252,7 +252,10 @@ private:
                       concat("'", written->name, "' replaces a default of ", quoted(facet_.interface),
                              ", so it needs 'override'"));
         const DerivativeInfo& wanted = derivativeInfoOf(program_, requirement);
-        const DerivativeInfo& given = derivativeInfoOf(program_, written);
+        DerivativeInfo given = derivativeInfoOf(program_, written);
+        // A backward derivative alone says nothing of the forward one.
+        given.isForward &= !given.backward || given.forward || written->attribute(NAME("Differentiable")) ||
+                           written->attribute(NAME("BackwardDifferentiable"));
         if (((wanted.isBackward && !given.isBackward) || (wanted.isForward && !given.isForward)) &&
             !requirement->attribute(NAME("MaybeDifferentiable")))
             sink_.add(
