@@ -1,4 +1,4 @@
-slanglens_library(workspace flow)
+slanglens_library(workspace flow platform)
 
 find_path(TOMLPLUSPLUS_HEADERS toml++/toml.h REQUIRED)
 find_path(ICONV_HEADERS iconv.h REQUIRED)

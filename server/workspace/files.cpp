@@ -1,9 +1,8 @@
 #include "workspace/files.h"
 
 #include "base/text.h"
+#include "platform/files.h"
 
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <iconv.h>
 #include <optional>
@@ -32,20 +31,10 @@ std::optional<std::string> decodeUtf16(std::string bytes) {
 
 std::optional<std::string> readBytes(const std::string& path, std::string& problem) {
     std::error_code error;
-    const uintmax_t size = fs::file_size(path, error);
-    if (error || size > maxFileMebibytes << 20) {
-        problem = error ? error.message() : concat("Larger than the limit of ", maxFileMebibytes, " MiB");
-        return std::nullopt;
-    }
-    std::string bytes(size, '\0');
-    std::FILE* stream = std::fopen(path.c_str(), "rb");
-    if (!stream) {
-        problem = std::generic_category().message(errno);
-        return std::nullopt;
-    }
-    bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream));
-    std::fclose(stream);
-    return bytes;
+    if (fs::file_size(path, error) <= maxFileMebibytes << 20 || error)
+        return platform::readFile(path, problem);
+    problem = concat("Larger than the limit of ", maxFileMebibytes, " MiB");
+    return std::nullopt;
 }
 
 std::pair<uintmax_t, int64_t> stampOf(const std::string& path) {
@@ -100,10 +89,8 @@ File& FileStore::get(const std::string& path) {
 void FileStore::setBuffer(const std::string& path, std::string text) {
     File& file = get(path);
     file.isBuffer = true;
-    if (file.source && file.source->text() == text)
-        return;
-    file.source = std::make_shared<SourceFile>(file.path, std::move(text));
-    changed_.insert(&file);
+    if (!file.source || file.source->text() != text)
+        replace(file, std::make_shared<SourceFile>(file.path, std::move(text)));
 }
 
 void FileStore::closeBuffer(const std::string& path) {
@@ -121,10 +108,18 @@ void FileStore::refresh() {
 void FileStore::reread(File& file) {
     file.stamp = stampOf(file.path);
     SourcePointer source = readSource(file.path, file.problem);
-    if (source && file.source ? source->text() == file.source->text() : source == file.source)
-        return;
+    if (source && file.source ? source->text() != file.source->text() : source != file.source)
+        replace(file, std::move(source));
+}
+
+void FileStore::replace(File& file, SourcePointer source) {
     file.source = std::move(source);
     changed_.insert(&file);
+}
+
+FileStore::Trial::Trial(FileStore& store, const std::string& path, std::string text)
+    : store_(store), file_(store.get(path)), original_(file_.source) {
+    store_.replace(file_, std::make_shared<SourceFile>(file_.path, std::move(text)));
 }
 
 std::vector<File*> FileStore::takeChanged() { return std::exchange(changed_, {}).values(); }

@@ -34,7 +34,22 @@ public:
     /// The files whose text has changed since the last call.
     std::vector<File*> takeChanged();
 
+    /// Gives a file another text for as long as it lives, to ask what would be if the user had typed that.
+    class Trial {
+    public:
+        Trial(FileStore& store, const std::string& path, std::string text);
+        Trial(const Trial&) = delete;
+        Trial& operator=(const Trial&) = delete;
+        ~Trial() { store_.replace(file_, original_); }
+
+    private:
+        FileStore& store_;
+        File& file_;
+        SourcePointer original_;
+    };
+
 private:
+    void replace(File& file, SourcePointer source);
     void reread(File& file);
 
     std::deque<File> files_;

@@ -1,9 +1,9 @@
 #include "workspace/lookup.h"
 
+#include "platform/files.h"
 #include "workspace/files.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 namespace slanglens::workspace {
@@ -43,7 +43,7 @@ std::vector<std::string> foldersAbove(const std::string& path) {
 std::vector<std::string> slangpyFolders(const std::string& path) {
     std::vector<fs::path> environments;
     for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
-        if (const char* prefix = std::getenv(variable))
+        if (const std::string prefix = platform::environmentVariable(variable); !prefix.empty())
             environments.emplace_back(prefix);
     for (const std::string& folder : foldersAbove(path))
         for (const char* name : {".venv", "venv"})
@@ -52,9 +52,9 @@ std::vector<std::string> slangpyFolders(const std::string& path) {
     std::vector<std::string> folders;
     std::error_code absent;
     for (const fs::path& environment : environments)
-        for (const fs::directory_entry& python : fs::directory_iterator(environment / "lib", absent)) {
-            const fs::path modules = python.path() / "site-packages/slangpy/slang";
-            if (python.path().filename().string().starts_with("python") && fs::is_directory(modules, absent))
+        for (const fs::path& python : platform::listFolder(environment / "lib")) {
+            const fs::path modules = python / "site-packages/slangpy/slang";
+            if (python.filename().string().starts_with("python") && fs::is_directory(modules, absent))
                 folders.push_back(modules.string());
         }
     return folders;

@@ -1,5 +1,6 @@
 #include "workspace/root.h"
 
+#include "workspace/equivalents.h"
 #include "workspace/levels.h"
 #include "workspace/lookup.h"
 
@@ -58,6 +59,17 @@ std::vector<const syntax::Unit*> Root::units() const {
     return units;
 }
 
+std::vector<SourcePointer> Root::sources() const {
+    std::vector<SourcePointer> files;
+    for (const syntax::Unit* unit : units()) {
+        files.push_back(unit->file());
+        files.insert(files.end(), unit->includedFiles().begin(), unit->includedFiles().end());
+    }
+    if (project_->file)
+        files.push_back(project_->file);
+    return files;
+}
+
 bool Root::checkBodies(const std::function<bool()>& shouldStop) {
     for (sema::Module* module : sema::modulesOf(*program_))
         for (sema::Decl* function : sema::functionsOf(*program_, *module)) {
@@ -82,6 +94,7 @@ Diagnostics Root::diagnostics() {
         keep(sema::check(*program_, *module));
         keep(flow_->check(*module));
     }
+    offerSlangSpellings(all);
     sortDiagnostics(all);
     return all;
 }

@@ -32,6 +32,8 @@ public:
     const std::vector<Link>& links() const { return links_; }
     /// The file's own, and that of each module and part that it reaches.
     std::vector<const syntax::Unit*> units() const;
+    /// Every file that it is made from: itself first, and the project file too.
+    std::vector<SourcePointer> sources() const;
 
     /// All that is found in the file's module, and the errors of the modules that it reaches. Sorted.
     Diagnostics diagnostics();

@@ -8,7 +8,7 @@ export interface InactiveRegions {
 
 /** Dims the lines that the preprocessor leaves out. */
 export class InactiveView implements vscode.Disposable {
-  private readonly dimmed = vscode.window.createTextEditorDecorationType({ opacity: "0.5", isWholeLine: true });
+  private readonly dimmed = vscode.window.createTextEditorDecorationType({ opacity: "0.5" });
   private readonly regions = new Map<string, vscode.Range[]>();
   private readonly editorWatch = vscode.window.onDidChangeVisibleTextEditors(() => {
     this.render();

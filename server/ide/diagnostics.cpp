@@ -1,0 +1,80 @@
+#include "ide/diagnostics.h"
+
+#include "base/text.h"
+#include "ide/directives.h"
+#include "ide/source_text.h"
+#include "run/comments.h"
+#include "workspace/levels.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace slanglens::ide {
+namespace {
+
+/// For each file that the view reaches, the first of its directives that leads there.
+Map<const SourceFile*, SourceRange> routesFrom(const View& view) {
+    const std::vector<FileLink> links = allFileLinks(view.root);
+    Map<const SourceFile*, SourceRange> routes;
+    routes[view.file.get()] = {};
+    for (size_t next = 0; next < routes.size(); ++next) {
+        const auto [file, route] = routes.values()[next];
+        for (const FileLink& link : links)
+            if (link.range.file.get() == file)
+                routes.emplace(link.target.get(), route.file ? route : link.range);
+    }
+    return routes;
+}
+
+Diagnostic forward(const std::vector<const Diagnostic*>& errors, const SourceRange& directive) {
+    const Diagnostic& first = *errors.front();
+    const std::string name = std::filesystem::path(first.range.file->path()).filename().string();
+    Diagnostic shown(first.code, directive,
+                     concat("in ", name, ':', first.range.start().line + 1, ": ", first.message));
+    shown.severity = Severity::Error;
+    if (errors.size() > 1)
+        append(shown.message, " (and ", counted(errors.size() - 1, "more error"), ')');
+    constexpr size_t maxNotes = 10;
+    for (size_t i = 0; i < std::min(errors.size(), maxNotes); ++i)
+        shown.notes.push_back({errors[i]->range, errors[i]->message});
+    return shown;
+}
+
+Diagnostics showIn(const View& view, Diagnostics all) {
+    const SourceRange top{view.file, 0, lineEnd(*view.file, 0)};
+    const Map<const SourceFile*, SourceRange> routes = routesFrom(view);
+    Map<std::pair<uint32_t, uint32_t>, std::vector<const Diagnostic*>> elsewhere;
+    Diagnostics shown;
+    for (Diagnostic& diagnostic : all) {
+        if (!diagnostic.range.file)
+            diagnostic.range = top;
+        const auto route = routes.find(diagnostic.range.file.get());
+        if (diagnostic.range.file == view.file)
+            shown.push_back(std::move(diagnostic));
+        else if (diagnostic.severity == Severity::Error && route != routes.end())
+            elsewhere[{route->second.begin, route->second.end}].push_back(&diagnostic);
+        else if (diagnostic.severity == Severity::Error && !view.isIncluded())
+            elsewhere[{top.begin, top.end}].push_back(&diagnostic);
+    }
+    for (const auto& [place, errors] : elsewhere)
+        shown.push_back(forward(errors, {view.file, place.first, place.second}));
+    sortDiagnostics(shown);
+    return shown;
+}
+
+} // namespace
+
+Diagnostics diagnostics(Session& session, const std::string& path, Diagnostics others) {
+    const View view = session.view(path);
+    Diagnostics all = view.root.diagnostics();
+    if (hasErrors(all) && session.adoptIncluder(path))
+        return diagnostics(session, path, std::move(others));
+    Diagnostics comments = run::checkRunComments(view.file);
+    workspace::applyLevels(comments, view.root.project());
+    all.insert(all.end(), comments.begin(), comments.end());
+    all.insert(all.end(), others.begin(), others.end());
+    sortDiagnostics(all);
+    return showIn(view, std::move(all));
+}
+
+} // namespace slanglens::ide

@@ -1,0 +1,34 @@
+#pragma once
+
+// What can be run in a file. Nothing here runs it.
+
+#include "ide/session.h"
+#include "run/job.h"
+
+namespace slanglens::ide {
+
+struct Runnable {
+    /// The text of an `@run` line, or the head of a function.
+    SourceRange range;
+    /// "Run", "Run .bwd", "Check gradients"
+    std::string title;
+    /// For a menu, where the place does not say what runs: "Run square.bwd".
+    std::string fullTitle;
+    run::Task task = run::Task::Run;
+    /// As in a run::Job: one of the two is set.
+    std::optional<uint32_t> commentLine;
+    std::string launch;
+};
+
+/// A CUDA kernel, a compute entry point or a PyTorch entry point.
+bool isEntryPoint(const sema::Decl& function);
+
+/// Those of each `@run` line and each entry point.
+std::vector<Runnable> runnables(const View& view);
+/// Those of the `@run` line at the offset, or of the function there: its `@run` lines, and then its own.
+std::vector<Runnable> runnablesAt(const View& view, uint32_t offset);
+
+/// Where the file's `@run` and `@expect` lines name a function, a parameter or a global.
+std::vector<SourceRange> mentionsInLaunches(const View& view, const sema::Decl& decl);
+
+} // namespace slanglens::ide

@@ -1,0 +1,29 @@
+#pragma once
+
+// Small questions about a file's text that need no parse.
+
+#include "base/diagnostic.h"
+#include "syntax/tree.h"
+
+namespace slanglens::ide {
+
+bool isNameCharacter(char character);
+/// The run of name characters around the offset; it may be empty.
+SourceRange wordAt(const SourcePointer& file, uint32_t offset);
+/// Whether the offset is in the range, or at its end.
+bool touches(const SourceRange& range, const SourcePointer& file, uint32_t offset);
+/// The part of its line that comes before the range.
+std::string_view textBefore(const SourceRange& range);
+std::string_view trimmed(std::string_view text);
+/// Before the line ending.
+uint32_t lineEnd(const SourceFile& file, uint32_t line);
+/// The first of the lines of attributes that lead up to `line`, or `line` itself.
+uint32_t firstAttributeLine(const SourceFile& file, uint32_t line);
+/// Inserts `text` as a line of its own above `line`, with that line's indentation and the file's line ending.
+TextEdit insertLine(const SourcePointer& file, uint32_t line, std::string_view text);
+/// The edits must not overlap. Those at one place are applied in order.
+std::string applyEdits(const SourceFile& file, std::vector<TextEdit> edits);
+/// The declaration's comment, without the lines that are addressed to slanglens. Empty for null.
+std::string documentationOf(const syntax::Decl* decl);
+
+} // namespace slanglens::ide

@@ -1,0 +1,249 @@
+// Requests that help to read and write one document.
+
+#include "ide/actions.h"
+#include "ide/completion.h"
+#include "ide/directives.h"
+#include "ide/formatting.h"
+#include "ide/highlighting.h"
+#include "ide/runnables.h"
+#include "ide/signatures.h"
+#include "ide/structure.h"
+#include "lsp/kinds.h"
+#include "lsp/state.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace slanglens::lsp {
+namespace {
+
+Json hover(const Query& query) {
+    const std::optional<ide::Hover> found = ide::hover(query.view(), query.offset());
+    if (!found)
+        return nullptr;
+    return {{"contents", query.codec.markup(found->description)}, {"range", query.codec.range(found->range)}};
+}
+
+void describeItem(const Codec& codec, const ide::Description& description, Json& item) {
+    if (!description.code.empty())
+        item["detail"] = description.code;
+    if (!description.text.empty())
+        item["documentation"] = codec.markup({"", description.text});
+}
+
+Json completion(const Query& query) {
+    const auto trigger = lookup(query.params, {"context", "triggerCharacter"}).is_string() ? ide::Trigger::Character
+                                                                                           : ide::Trigger::Request;
+    const auto candidates = ide::complete(query.server.session, query.path(), query.offset(), trigger);
+    return arrayOf(candidates, [&](const ide::Candidate& candidate) {
+        Json item;
+        item["label"] = candidate.name;
+        item["kind"] = numbersOf(candidate.kind).completion;
+        item["sortText"] = static_cast<char>('0' + candidate.rank) + candidate.name;
+        describeItem(query.codec, candidate.description, item);
+        if (candidate.isUndescribed)
+            item["data"] = "library";
+        return item;
+    });
+}
+
+Json resolveCompletion(const Query& query) {
+    Json item = query.params;
+    if (lookup(item, {"data"}) == "library")
+        describeItem(query.codec, ide::describeLibraryName(Name(item.at("label").get<std::string>())), item);
+    return item;
+}
+
+Json signatureHelp(const Query& query) {
+    const ide::SignatureHelp help = ide::signatureHelp(query.server.session, query.path(), query.offset());
+    if (help.signatures.empty())
+        return nullptr;
+    const auto toJson = [&](const ide::Signature& signature) {
+        const auto column = [&](size_t at) {
+            return query.codec.width(std::string_view(signature.label).substr(0, at));
+        };
+        const auto parameter = [&](std::pair<size_t, size_t> place) {
+            return Json{{"label", {column(place.first), column(place.second)}}};
+        };
+        return Json{{"label", signature.label},
+                    {"documentation", query.codec.markup({"", signature.documentation})},
+                    {"parameters", arrayOf(signature.parameters, parameter)}};
+    };
+    return {{"signatures", arrayOf(help.signatures, toJson)},
+            {"activeSignature", help.activeSignature},
+            {"activeParameter", help.activeParameter}};
+}
+
+Json inlayHints(const Query& query) {
+    using Kind = ide::Hint::Kind;
+    const SourceRange range = query.range();
+    std::vector<ide::Hint> hints = ide::inlayHints(query.view(), range.begin, range.end, query.server.settings.hints);
+    if (const Document* document = query.document())
+        for (ide::Hint& hint : document->results.hints(query.server.session.workspace.files(), *range.file))
+            if (range.begin <= hint.offset && hint.offset <= range.end)
+                hints.push_back(std::move(hint));
+    return arrayOf(hints, [&](const ide::Hint& hint) {
+        Json json{{"position", query.codec.position(*range.file, hint.offset)},
+                  {"label", hint.label},
+                  {"paddingLeft", hint.kind == Kind::Tensor || hint.kind == Kind::Result},
+                  {"paddingRight", hint.kind == Kind::Parameter}};
+        if (hint.kind != Kind::Result)
+            json["kind"] = hint.kind == Kind::Parameter ? 2 : 1;
+        if (!hint.details.empty())
+            json["tooltip"] = query.codec.markup({hint.details}, "text");
+        return json;
+    });
+}
+
+Json command(std::string_view title, std::string_view name, Json argument) {
+    return {{"title", title}, {"command", name}, {"arguments", Json::array({std::move(argument)})}};
+}
+
+Json runCommand(const Query& query, const ide::Runnable& runnable, std::string_view title) {
+    Json target{{"uri", query.uri()}, {"gradcheck", runnable.task == run::Task::Gradcheck}};
+    if (runnable.commentLine)
+        target["line"] = *runnable.commentLine;
+    else
+        target["launch"] = runnable.launch;
+    return command(title, "slanglens.run", std::move(target));
+}
+
+Json codeLenses(const Query& query) {
+    if (!query.server.allowsRuns)
+        return Json::array();
+    return arrayOf(ide::runnables(query.view()), [&](const ide::Runnable& runnable) {
+        const SourceRange start{runnable.range.file, runnable.range.begin, runnable.range.begin};
+        return Json{{"range", query.codec.range(start)}, {"command", runCommand(query, runnable, runnable.title)}};
+    });
+}
+
+Json quickFix(const Query& query, const ide::QuickFix& fix) {
+    Json json{
+        {"title", fix.title}, {"kind", "quickfix"}, {"diagnostics", Json::array({query.codec.diagnostic(fix.cause)})}};
+    if (!fix.edits.empty())
+        json["edit"] = query.codec.workspaceEdit(fix.edits);
+    else if (fix.macro)
+        json["command"] = command(fix.title, "slanglens.addMacro",
+                                  {{"uri", query.uri()}, {"name", fix.macro->name}, {"value", fix.macro->value}});
+    else
+        json["command"] =
+            command(fix.title, "slanglens.addSearchPath", {{"uri", query.uri()}, {"folder", fix.searchPath}});
+    return json;
+}
+
+/// For editors that have no lenses.
+void addRunActions(const Query& query, const SourceRange& range, Json& actions) {
+    const auto add = [&](std::string_view title, const char* key, Json value) {
+        actions.push_back({{"title", title}, {"kind", "source.run"}, {key, std::move(value)}});
+    };
+    for (const ide::Runnable& runnable : ide::runnablesAt(query.view(), range.begin))
+        add(runnable.fullTitle, "command", runCommand(query, runnable, runnable.fullTitle));
+    if (!query.server.runs.empty())
+        add("Stop running", "command", command("Stop running", "slanglens.stop", nullptr));
+    const Document* document = query.document();
+    if (!document || document->results.empty())
+        return;
+    add("Clear the results", "command", command("Clear the results", "slanglens.clearResults", nullptr));
+    if (const auto edit = document->results.keepInferredLaunch(range.file, range.start().line))
+        actions.push_back({{"title", "Write the inferred launch as an @run line"},
+                           {"kind", "refactor.rewrite"},
+                           {"edit", query.codec.workspaceEdit({*edit})}});
+}
+
+Json codeActions(const Query& query) {
+    const SourceRange range = query.range();
+    const Diagnostics diagnostics = diagnosticsOf(query.server, query.path(), query.document());
+    Json actions = arrayOf(ide::quickFixes(query.server.session, range, diagnostics),
+                           [&](const ide::QuickFix& fix) { return quickFix(query, fix); });
+    if (query.server.allowsRuns)
+        addRunActions(query, range, actions);
+    if (const Json& only = lookup(query.params, {"context", "only"}); only.is_array())
+        std::erase_if(actions.get_ref<Json::array_t&>(), [&](const Json& action) {
+            const std::string kind = action.at("kind");
+            return std::ranges::none_of(
+                only, [&](const Json& wanted) { return kind.starts_with(wanted.get<std::string>()); });
+        });
+    return actions;
+}
+
+Json semanticTokens(const Query& query) {
+    const SourceRange range = query.range();
+    std::vector<uint32_t> data;
+    LineColumn previous;
+    for (const ide::Highlight& token : ide::highlight(query.view(), range.begin, range.end)) {
+        LineColumn start = token.range.start();
+        start.column = query.codec.width(range.file->lineText(start.line).substr(0, start.column));
+        const uint32_t modifiers = token.isDeclaration | token.isReadOnly << 1 | token.isLibrary << 2;
+        data.insert(data.end(),
+                    {start.line - previous.line, start.column - (start.line == previous.line ? previous.column : 0),
+                     query.codec.width(token.range.text()), static_cast<uint32_t>(numbersOf(token.kind).token),
+                     modifiers});
+        previous = start;
+    }
+    return {{"data", data}};
+}
+
+Json formatting(const Query& query) {
+    const Json& options = query.params.at("options");
+    const auto edits =
+        ide::formattingEdits(query.range(), options.at("tabSize"), !options.at("insertSpaces").get<bool>());
+    return arrayOf(edits, [&](const TextEdit& edit) { return query.codec.textEdit(edit); });
+}
+
+Json foldingRanges(const Query& query) {
+    return arrayOf(ide::folds(*query.file()), [](const ide::Fold& fold) {
+        Json json{{"startLine", fold.firstLine}, {"endLine", fold.lastLine}};
+        if (fold.isComment)
+            json["kind"] = "comment";
+        return json;
+    });
+}
+
+Json selectionRanges(const Query& query) {
+    const ide::View view = query.view();
+    return arrayOf(query.params.at("positions"), [&](const Json& position) {
+        Json inner;
+        for (const SourceRange& range : ide::enclosingRanges(view, query.codec.offset(*view.file, position))) {
+            Json outer = std::exchange(inner, {{"range", query.codec.range(range)}});
+            if (!outer.is_null())
+                inner["parent"] = std::move(outer);
+        }
+        return inner;
+    });
+}
+
+Json documentLinks(const Query& query) {
+    return arrayOf(ide::fileLinks(query.view()), [&](const ide::FileLink& link) {
+        return Json{{"range", query.codec.range(link.range)}, {"target", query.codec.uri(*link.target)}};
+    });
+}
+
+Json pullDiagnostics(const Query& query) {
+    const Diagnostics found = diagnosticsOf(query.server, query.path(), query.document());
+    return {{"kind", "full"},
+            {"items", arrayOf(found, [&](const Diagnostic& one) { return query.codec.diagnostic(one); })}};
+}
+
+constexpr RequestHandler handlers[] = {
+    {"textDocument/hover", hover},
+    {"textDocument/completion", completion},
+    {"completionItem/resolve", resolveCompletion},
+    {"textDocument/signatureHelp", signatureHelp},
+    {"textDocument/selectionRange", selectionRanges},
+    {"textDocument/documentLink", documentLinks},
+    {"textDocument/inlayHint", inlayHints, true},
+    {"textDocument/codeLens", codeLenses, true},
+    {"textDocument/codeAction", codeActions, true},
+    {"textDocument/semanticTokens/full", semanticTokens, true},
+    {"textDocument/semanticTokens/range", semanticTokens, true},
+    {"textDocument/formatting", formatting, true},
+    {"textDocument/rangeFormatting", formatting, true},
+    {"textDocument/foldingRange", foldingRanges, true},
+    {"textDocument/diagnostic", pullDiagnostics, true},
+};
+
+} // namespace
+
+std::span<const RequestHandler> featureHandlers() { return handlers; }
+
+} // namespace slanglens::lsp
