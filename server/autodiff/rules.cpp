@@ -20,10 +20,10 @@ struct Rule {
         case Op::Divide: return position == 0 ? over(operand(1)) : negate(multiply(over(operand(1)), result()));
         case Op::Remainder:
             return position == 0 ? seed : negate(times(unary(Op::Trunc, out.apply(Op::Divide, {x(), operand(1)}))));
-        case Op::Abs: return select(less(number(0), x()), seed, select(less(x(), number(0)), negate(seed), number(0)));
+        case Op::Abs: return timesSign(seed, x());
         case Op::Min: return ifLess(operand(position), operand(1 - position));
         case Op::Max: return ifLess(operand(1 - position), operand(position));
-        case Op::CopySign: return times(multiply(signOf(x()), signOf(operand(1))));
+        case Op::CopySign: return timesSign(timesSign(seed, x()), operand(1));
         case Op::Select: return position == 1 ? select(x(), seed, number(0)) : select(x(), number(0), seed);
         case Op::Sqrt:
             return multiply(over(select(less(number(0), result()), result(), number(std::sqrt(smallestRadicand)))),
@@ -50,6 +50,11 @@ struct Rule {
         case Op::Pow: return times(position == 0 ? powerByBase() : powerByExponent());
         default: return seed; // Add, Convert, and a Detach that takes the derivative of its second operand
         }
+    }
+
+    /// The sign of zero is zero.
+    ValueId timesSign(ValueId a, ValueId of) const {
+        return select(less(number(0), of), a, select(less(of, number(0)), negate(a), number(0)));
     }
 
     /// A tie gives each operand half.
@@ -86,7 +91,6 @@ struct Rule {
     ValueId square(ValueId a) const { return multiply(a, a); }
     ValueId onePlusSquare(ValueId a) const { return out.apply(Op::Add, {number(1), square(a)}); }
     ValueId oneMinusSquare(ValueId a) const { return out.apply(Op::Subtract, {number(1), square(a)}); }
-    ValueId signOf(ValueId a) const { return out.apply(Op::CopySign, {number(1), a}); }
     ValueId less(ValueId a, ValueId b) const { return out.apply(Op::Less, {a, b}); }
     ValueId select(ValueId condition, ValueId a, ValueId b) const {
         return out.emit(Op::Select, instruction.type, {condition, a, b});

@@ -69,6 +69,8 @@ RULE(fma, fma(x, y, x))
 
 // @run copysignRule(x = 3, y = -2)
 // @expect return = [-1, 0, -1, 0]
+// @run copysignRule(x = 0, y = -2)
+// @expect return = [0, 0, 0, 0]
 RULE(copysign, copysign(x, y))
 
 // @run roundingRule(x = 1.25, y = 2.25)
