@@ -81,9 +81,6 @@ struct Type {
     TypeId differential;
     /// It is an IDifferentiablePtrType: its differential says where derivatives are, and is an input in both modes.
     bool isDifferentiablePointer = false;
-    /// `dzero` and `dadd`, where the user wrote them.
-    FunctionId zeroDifferential;
-    FunctionId addDifferentials;
 };
 
 enum class Op : uint8_t {

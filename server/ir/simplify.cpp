@@ -43,8 +43,6 @@ void dropUnreachedFunctions(Module& module) {
     module.functions = std::move(kept);
     for (Entry& entry : module.entries)
         entry.function = renumbered[entry.function.index];
-    for (Type& type : module.types)
-        type.zeroDifferential = type.addDifferentials = {};
 }
 
 } // namespace

@@ -92,6 +92,7 @@ private:
     void scoped(const std::function<void()>& contents);
     void block(const Stmt& block);
     void declare(const Stmt& declaration);
+    void declareStatic(const Stmt& declaration);
     void branch(const Stmt& statement);
     void loop(const Stmt& loop);
     void leaveUnless(const Expr* condition, ValueId loop);
@@ -173,7 +174,6 @@ private:
     ValueId primitive(const Callee& callee, const Places& arguments);
     ValueId instruction(Op op, TypeId result, const Values& operands);
     ValueId atomicOnEach(Op op, TypeId result, const Values& operands);
-    ValueId allocateTensor(TypeId tensor, Values operands);
     ValueId specialPrimitive(const Callee& callee, const Values& operands);
     std::string_view constantString(ValueId value, std::string_view what);
 

@@ -83,8 +83,8 @@ FunctionId ModuleLowering::withoutDerivative(FunctionId function) {
         return known->second;
     const ir::Function& callee = module[function];
     ir::Function wrapper{callee.name, originOf({}), callee.parameters, callee.result};
-    for (ir::Parameter& parameter : wrapper.parameters)
-        parameter.isDifferentiable = false;
+    wrapper.isResultDifferentiable = callee.isResultDifferentiable;
+    wrapper.differentiability = ir::Differentiability::AsZero;
     const FunctionId id = module.addFunction(std::move(wrapper));
     Emitter out(module, id);
     forwardTo(out, function);
@@ -98,6 +98,12 @@ FunctionId ModuleLowering::declareDerivative(const Callee& callee) {
     if (const Callee& implementation = implementationOf(callee); &implementation != &callee)
         return adapt(instanceOf(implementation), signatureOf(callee));
     const Derivatives inner = Derivatives(callee.derivatives).first(callee.derivatives.size() - 1);
+    // A function that is only declared may still have a derivative.
+    if (inner.empty() && !callee.primitive && !sema::bodyOf(program, callee.decl)) {
+        const sema::DerivativeInfo& info = sema::derivativeInfoOf(program, callee.decl);
+        if (const DeclRef rule = callee.derivatives[0] == sema::Derivative::Forward ? info.forward : info.backward)
+            return linkedFunction(callee, rule, callee.derivatives);
+    }
     const FunctionId primal = instanceOf(calleeOf(callee.target(), inner));
     ir::Function function = signatureOf(callee);
     function.derivativeOf = primal;
@@ -114,7 +120,7 @@ FunctionId ModuleLowering::linkedFunction(const Callee& primal, DeclRef linked, 
     return adapt(instanceOf(callee), signatureOf(calleeOf(primal.target(), derivatives)));
 }
 
-void ModuleLowering::reachWithDerivatives(FunctionId id, const Modes& modes) {
+void ModuleLowering::reachWithDerivatives(FunctionId id, const Modes& modes, bool isRule) {
     const auto spell = [](ir::Mode mode) { return mode == ir::Mode::Forward ? 'f' : 'b'; };
     if (modes.size() > maxOrder || !reached_.insert(concat(id.index, join(modes, "", spell))).second)
         return;
@@ -123,7 +129,7 @@ void ModuleLowering::reachWithDerivatives(FunctionId id, const Modes& modes) {
         deeper.insert(deeper.end(), modes.begin(), modes.end());
         return reachWithDerivatives(module[id].derivativeOf, deeper);
     }
-    if (modes.empty() || module[id].differentiability != ir::Differentiability::Derived)
+    if (modes.empty() || (module[id].differentiability != ir::Differentiability::Derived && !isRule))
         return;
 
     if (const auto instance = instances_.find(id.index); instance != instances_.end()) {
@@ -138,7 +144,7 @@ void ModuleLowering::reachWithDerivatives(FunctionId id, const Modes& modes) {
                 module[id].*link = function;
                 lowerPendingBodies();
             }
-            reachWithDerivatives(module[id].*link, {modes.begin() + consumesMode, modes.end()});
+            reachWithDerivatives(module[id].*link, {modes.begin() + consumesMode, modes.end()}, true);
         };
         static constexpr sema::Derivative forward[] = {sema::Derivative::Forward};
         static constexpr sema::Derivative backward[] = {sema::Derivative::Backward};
@@ -156,42 +162,17 @@ void ModuleLowering::reachWithDerivatives(FunctionId id, const Modes& modes) {
         reachWithDerivatives(call.first, modes);
 }
 
-void ModuleLowering::linkDifferentialMethods(SemaType type) {
-    sema::Decl* interface = sema::resolve(program, sema::libraryDecl(program, NAME("IDifferentiable")));
-    if (!sema::conformsTo(program, type, sema::intern(program, {.kind = sema::TypeKind::Nominal, .decl = interface})))
-        return;
-    for (sema::Decl* requirement : interface->members) {
-        const bool isZero = requirement->name == NAME("dzero");
-        if (!isZero && requirement->name != NAME("dadd"))
-            continue;
-        const DeclRef method = sema::resolveRequirement(program, {sema::resolve(program, requirement), {&type, 1}});
-        if (!method || !method.decl->syntax || method.decl->module->isLibrary)
-            continue;
-        const FunctionId function = instanceOf(calleeOf(method));
-        ir::Type& lowered = module[types.lower(type)];
-        (isZero ? lowered.zeroDifferential : lowered.addDifferentials) = function;
-    }
-}
-
-/// Each step may add functions and types, which may need the steps again.
 void ModuleLowering::prepareDerivatives() {
     bool isDifferentiated = false;
-    for (uint32_t next = 0; next < module.functions.size() && diagnostics.empty();) {
-        for (; next < module.functions.size() && diagnostics.empty(); ++next) {
-            if (!module.functions[next].derivativeOf)
-                continue;
-            isDifferentiated = true;
-            site = instances_[next].site;
-            attempt([&] { reachWithDerivatives({next}, {}); });
-        }
-        if (!isDifferentiated)
-            return;
-        attempt([&] {
-            for (const SemaType type : types.linkDifferentials())
-                linkDifferentialMethods(type);
-        });
-        lowerPendingBodies();
+    for (uint32_t next = 0; next < module.functions.size() && diagnostics.empty(); ++next) {
+        if (!module.functions[next].derivativeOf)
+            continue;
+        isDifferentiated = true;
+        site = instances_[next].site;
+        attempt([&] { reachWithDerivatives({next}, {}); });
     }
+    if (isDifferentiated)
+        attempt([&] { types.linkDifferentials(); });
 }
 
 } // namespace slanglens::lower

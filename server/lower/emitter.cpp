@@ -52,6 +52,10 @@ ValueId Emitter::expect(ValueId value, TypeId type) {
     return value;
 }
 
+ValueId Emitter::globalAddress(ir::GlobalId global) {
+    return emit(Op::GlobalAddress, module().pointerTo(module()[global].type), {}, global.index);
+}
+
 ValueId Emitter::spill(ValueId value) {
     const ValueId pointer = variable(typeOf(value));
     store(pointer, value);
@@ -104,8 +108,13 @@ ValueId Emitter::scalarOperation(Op op, TypeId result, Values operands) {
         return decided;
     if (ir::opGroup(op) == ir::OpGroup::Arithmetic && operandType != result)
         return convertLeaf(scalarOperation(op, operandType, std::move(operands)), result);
-    if (op == Op::ShiftLeft || op == Op::ShiftRight)
+    if (op == Op::ShiftLeft || op == Op::ShiftRight) {
+        // slangc shifts constants in 64 bits, so that `1 << 32` is 0.
+        const TypeId wide = ir::Module::scalarType(Scalar::I64);
+        if (bitsOf(operands[0]) && bitsOf(operands[1]) && module()[result].size < 8)
+            return convertLeaf(scalarOperation(op, wide, {convertLeaf(operands[0], wide), operands[1]}), result);
         operands[1] = convertLeaf(operands[1], operandType);
+    }
 
     uint64_t bits[3];
     size_t known = 0;

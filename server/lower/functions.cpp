@@ -176,7 +176,7 @@ const Callee& ModuleLowering::implementationOf(const Callee& callee) {
 /// A function that throws has two more parameters, for whether it did and for the error.
 ir::Function ModuleLowering::signatureOf(const Callee& callee, std::span<const Refinement> refinements) {
     const auto carriesDerivative = [&](SemaType type, bool isNoDiff) {
-        return callee.isDifferentiable && !isNoDiff && sema::differentialOf(program, type);
+        return !isNoDiff && sema::differentialOf(program, type);
     };
     ir::Function function{.name = displayName(*callee.decl), .origin = originOf(callee.decl->span)};
     for (const sema::SignatureParameter& parameter : callee.signature.parameters) {

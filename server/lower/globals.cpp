@@ -106,17 +106,20 @@ const GlobalVariable& ModuleLowering::globalOf(DeclRef variable) {
     const SemaType type = sema::substitute(program, decl.type, variable);
     GlobalVariable& global = globals_.emplace_back(GlobalVariable{types.stored(type)});
     globalsByKey_[key] = &global;
-    const bool hasValue = sema::initializerOf(program, variable.decl) != nullptr;
+    const sema::Expr* value = sema::initializerOf(program, variable.decl);
     try {
         if (decl.storage == sema::Storage::Shared) {
             global.id = addGlobal(decl, global.type, ir::Storage::Shared);
+        } else if (value && decl.parent->isCallable() && mentionsLocal(*value)) {
+            global.id = addGlobal(decl, global.type, ir::Storage::Private);
+            global.flag = addGlobal(decl, boolType, ir::Storage::Private);
         } else if (decl.storage == sema::Storage::Static) {
             global.id = addGlobal(decl, global.type, ir::Storage::Private);
-            if (hasValue) {
+            if (value) {
                 const FunctionId initializer = initializerFunction(variable, global.type, nullptr);
                 staticInitializers_[global.id.index] = initializer;
             }
-        } else if (decl.storage == sema::Storage::Uniform && !(hasValue && decl.has(sema::Modifier::Const))) {
+        } else if (decl.storage == sema::Storage::Uniform && !(value && decl.has(sema::Modifier::Const))) {
             global.id = addGlobal(decl, global.type, ir::Storage::Uniform);
         } else {
             defineConstant(global, variable);
@@ -166,7 +169,7 @@ void ModuleLowering::initializeStatics(FunctionId entry) {
     for (const uint32_t global : ordered.found) {
         out.origin = module.globals[global].origin;
         const ValueId value = out.call(staticInitializers_[global], {});
-        out.store(out.emit(Op::GlobalAddress, module.pointerTo(out.typeOf(value)), {}, global), value);
+        out.store(out.globalAddress({global}), value);
     }
     out.returnValue({});
     ir::Function& function = module[entry];

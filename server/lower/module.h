@@ -52,6 +52,8 @@ struct GlobalVariable {
     /// Otherwise its value, as bytes or as a function to call at each use.
     std::vector<std::byte> bytes;
     FunctionId initializer;
+    /// For a static local whose initializer uses its function's variables: whether that has run yet.
+    ir::GlobalId flag;
     bool isReady = false;
 };
 
@@ -117,8 +119,9 @@ private:
     FunctionId declareDerivative(const Callee& callee);
     FunctionId adapt(FunctionId function, ir::Function wanted);
     FunctionId linkedFunction(const Callee& primal, DeclRef linked, Derivatives derivatives);
-    void reachWithDerivatives(FunctionId function, const Modes& modes);
-    void linkDifferentialMethods(SemaType type);
+    /// A custom rule, `isRule`, is differentiated even if it is not marked as differentiable.
+    void reachWithDerivatives(FunctionId function, const Modes& modes, bool isRule = false);
+
     void prepareDerivatives();
 
     void defineConstant(GlobalVariable& global, DeclRef variable);

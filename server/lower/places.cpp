@@ -81,7 +81,7 @@ const Place* BodyLowering::globalPlace(DeclRef variable, SemaType type) {
                           global.initializer ? call(global.initializer, {}) : decode(global.type, global.bytes.data()));
     if (variable.decl->storage == sema::Storage::Uniform)
         types_.receive(type);
-    return memoryPlace(type, emit(Op::GlobalAddress, module().pointerTo(global.type), {}, global.id.index));
+    return memoryPlace(type, globalAddress(global.id));
 }
 
 const Callee& BodyLowering::accessor(DeclRef storage, Name which) {
@@ -196,7 +196,7 @@ const Place* BodyLowering::project(const Place* base, SemaType type, Projection 
 const Place* BodyLowering::swizzle(const Place* base, SemaType type, std::span<const uint8_t> elements) {
     Places parts;
     for (const uint32_t index : elements) {
-        if (base->type->is(TypeKind::Tuple))
+        if (base->type->is(TypeKind::Tuple) || base->type->is(TypeKind::Pack))
             parts.push_back(fieldPlace(base, index));
         else if (base->type->is(TypeKind::Vector) && index < base->type->arguments[1]->value)
             parts.push_back(project(base, base->type->element(), {index}));

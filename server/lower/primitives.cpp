@@ -53,8 +53,6 @@ ValueId BodyLowering::instruction(Op op, TypeId result, const Values& operands) 
         return elementwise(op, result, operands);
     if (group == ir::OpGroup::Atomic && isSequence(module()[result]))
         return atomicOnEach(op, result, operands);
-    if (op == Op::AllocateTensor)
-        return allocateTensor(result, operands);
     if (op != Op::Print)
         return emit(op, result, operands);
     Values leaves;
@@ -73,23 +71,6 @@ ValueId BodyLowering::atomicOnEach(Op op, TypeId result, const Values& operands)
         elements[index] = instruction(op, module()[result].element, parts);
     }
     return construct(result, std::move(elements));
-}
-
-/// Gives a vector element its own dimension, after those that the operands count.
-ValueId BodyLowering::allocateTensor(TypeId tensor, Values operands) {
-    const ir::Type& element = module()[module()[tensor].element];
-    if (element.kind == ir::TypeKind::Vector) {
-        const ValueId length = integer(Scalar::U32, element.count);
-        const ValueId rank = operands[0];
-        if (integerOf(rank) == ir::maxTensorRank)
-            pastLimit("a tensor has at most ", ir::maxTensorRank, " dimensions, and a vector element takes one");
-        for (uint32_t dimension = 0; dimension < ir::maxTensorRank; ++dimension) {
-            const ValueId isLast = binary(Op::Equal, rank, integer(Scalar::U32, dimension));
-            operands[1 + dimension] = elementwise(Op::Select, uintType, {isLast, length, operands[1 + dimension]});
-        }
-        operands[0] = binary(Op::Add, rank, integer(Scalar::U32, 1));
-    }
-    return emit(Op::AllocateTensor, tensor, std::move(operands));
 }
 
 std::string_view BodyLowering::constantString(ValueId value, std::string_view what) {

@@ -18,25 +18,43 @@ struct Piece {
     uint32_t end() const { return offset + size; }
 };
 
-void addPieces(const ir::Module& module, TypeId type, std::vector<Piece>& pieces) {
+/// For a piece, this is also its size.
+uint32_t alignmentOf(const ir::Module& module, TypeId type) {
+    const ir::Type& shape = module[type];
+    if (isSequence(shape))
+        return alignmentOf(module, shape.element);
+    if (shape.kind != ir::TypeKind::Struct)
+        return type == boolType ? 4 : shape.size;
+    uint32_t alignment = 1;
+    for (const ir::Field& field : shape.fields)
+        alignment = std::max(alignment, alignmentOf(module, field.type));
+    return alignment;
+}
+
+/// `end` is where the value before this one ends, and then where this one does.
+void addPieces(const ir::Module& module, TypeId type, uint32_t& end, std::vector<Piece>& pieces) {
     const ir::Type& shape = module[type];
     if (shape.size > maxBytes)
         pastLimit("a value of more than ", maxBytes, " bytes cannot be reinterpreted");
+    if (shape.size == 0)
+        return;
+    const uint32_t alignment = alignmentOf(module, type);
+    end = (end + alignment - 1) / alignment * alignment;
     if (isAggregate(shape)) {
-        for (uint32_t index = 0; shape.size != 0 && index < module.memberCount(type); ++index)
-            addPieces(module, module.memberType(type, index), pieces);
+        for (uint32_t index = 0; index < module.memberCount(type); ++index)
+            addPieces(module, module.memberType(type, index), end, pieces);
         return;
     }
     if (shape.kind != ir::TypeKind::Scalar && shape.kind != ir::TypeKind::Pointer)
         unsupported("a value that holds a tensor, a buffer or a string cannot be treated as bytes");
-    const uint32_t size = type == boolType ? 4 : shape.size;
-    const uint32_t start = pieces.empty() ? 0 : pieces.back().end();
-    pieces.push_back({type, (start + size - 1) / size * size, size});
+    pieces.push_back({type, end, alignment});
+    end += alignment;
 }
 
 std::vector<Piece> piecesOf(const ir::Module& module, TypeId type) {
     std::vector<Piece> pieces;
-    addPieces(module, type, pieces);
+    uint32_t end = 0;
+    addPieces(module, type, end, pieces);
     return pieces;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Slang's natural layout, which `reinterpret` and stored interface values follow: each scalar is aligned to its own
-// size, a bool takes four bytes, and nothing else is padded.
+// size and each struct as its widest scalar, a bool takes four bytes, and nothing is padded at its end.
 
 #include "lower/emitter.h"
 

@@ -135,6 +135,8 @@ void BodyLowering::block(const Stmt& block) {
 
 void BodyLowering::declare(const Stmt& declaration) {
     const sema::Decl* decl = declaration.variable;
+    if (decl->storage != sema::Storage::Local)
+        return declareStatic(declaration);
     const SemaType type = concrete(decl->type);
     ValueId initial = declaration.value ? value(*declaration.value) : ValueId{};
     if (initial && decl->has(sema::Modifier::NoDiff))
@@ -143,6 +145,19 @@ void BodyLowering::declare(const Stmt& declaration) {
         bind(decl, initial ? holder(decl, type, initial) : memoryPlace(type, variable(types_.stored(type))));
     else if (initial)
         write(locals_[decl], initial);
+}
+
+/// Most statics are initialized when the thread starts. One that needs its function's variables waits until here.
+void BodyLowering::declareStatic(const Stmt& declaration) {
+    if (!declaration.value || !mentionsLocal(*declaration.value))
+        return;
+    const DeclRef variable{declaration.variable, context_.arguments};
+    const ValueId flag = globalAddress(lowering_.globalOf(variable).flag);
+    open(Op::If, {load(flag)});
+    otherwise();
+    write(globalPlace(variable, concrete(variable.decl->type)), value(*declaration.value));
+    store(flag, boolean(true));
+    close();
 }
 
 /// Only the side that a constant condition takes is instantiated, which ends recursion on a generic value.
@@ -214,7 +229,7 @@ void BodyLowering::switchOn(const Stmt& statement) {
     const size_t visible = visible_.size();
     breaks_[&statement] = {open(Op::Block), deferred_.size()};
     for (const Stmt* inner : statement.statements) {
-        if (inner->kind != StmtKind::Declare)
+        if (inner->kind != StmtKind::Declare || inner->variable->storage != sema::Storage::Local)
             continue;
         const SemaType type = concrete(inner->variable->type);
         bind(inner->variable, memoryPlace(type, variable(types_.stored(type))));

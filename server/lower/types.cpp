@@ -411,20 +411,14 @@ void TypeTable::linkDifferential(const Record& record, SemaType differential) {
     }
 }
 
-std::vector<SemaType> TypeTable::linkDifferentials() {
-    std::vector<SemaType> userStructs;
-    while (linked_ < records_.size()) {
-        const Record& record = records_[linked_++];
-        if (record.progress != Progress::Done || !isLaidOutAsStruct(record.type))
-            continue;
-        const SemaType differential = sema::differentialOf(program_, record.type);
-        if (!differential)
-            continue;
-        linkDifferential(record, differential);
-        if (isStruct(record.type) && !record.type->decl->module->isLibrary)
-            userStructs.push_back(record.type);
+void TypeTable::linkDifferentials() {
+    // Linking adds records, for the differentials themselves.
+    for (size_t next = 0; next < records_.size(); ++next) {
+        const Record& record = records_[next];
+        if (record.progress == Progress::Done && isLaidOutAsStruct(record.type))
+            if (const SemaType differential = sema::differentialOf(program_, record.type))
+                linkDifferential(record, differential);
     }
-    return userStructs;
 }
 
 } // namespace slanglens::lower

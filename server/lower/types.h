@@ -71,8 +71,8 @@ public:
     /// A union turned out to need another layout than it was given, so lowering must start again.
     bool isStale() const { return isStale_; }
 
-    /// Links each struct met since the last call to its Differential. Returns the differentiable user structs.
-    std::vector<SemaType> linkDifferentials();
+    /// Links each struct to its Differential, field by field.
+    void linkDifferentials();
 
 private:
     enum class Progress : uint8_t { Named, Started, Done };
@@ -112,7 +112,7 @@ private:
     Set<SemaType> received_[2];
     TypeId unit_;
     uint32_t nesting_ = 0;
-    size_t linked_ = 0;
+
     bool isStale_ = false;
 };
 

@@ -121,4 +121,11 @@ bool mentionsThis(const Expr& expr) {
            std::ranges::any_of(expr.operands, [](const Expr* operand) { return mentionsThis(*operand); });
 }
 
+bool mentionsLocal(const Expr& expr) {
+    if (expr.kind == ExprKind::Variable)
+        return expr.target.decl->storage == sema::Storage::Local;
+    return expr.kind == ExprKind::This ||
+           std::ranges::any_of(expr.operands, [](const Expr* operand) { return mentionsLocal(*operand); });
+}
+
 } // namespace slanglens::lower

@@ -18,5 +18,7 @@ struct Usage {
 Usage usageOf(sema::Program& program, const sema::Stmt& body);
 
 bool mentionsThis(const sema::Expr& expr);
+/// Whether it uses `this`, a parameter or a local variable.
+bool mentionsLocal(const sema::Expr& expr);
 
 } // namespace slanglens::lower

@@ -24,6 +24,16 @@ void eachThreadsOwn(TensorView<int> result)
     result[cudaThreadIdx().x] = calls();
 }
 
+int firstSeen(int x)
+{
+    static int seen = x;
+    return seen;
+}
+
+// @run fromParameter(x = 3)
+// @expect return = [3, 3]
+int2 fromParameter(int x) { return int2(firstSeen(x), firstSeen(x + 1)); }
+
 struct Weight { float value; int id; }
 static const float unit = 0.5;
 static const float2 table[] = { float2(unit, 1), float2(2, 3) * unit };

@@ -11,6 +11,28 @@ struct Mixed
 // @expect return = [131073, 1065353216]
 uint2 toWords(Mixed mixed) { return reinterpret<uint2>(mixed); }
 
+struct Tail
+{
+    uint8_t low;
+    uint16_t high;
+    uint8_t last;
+}
+
+struct Nested
+{
+    uint8_t first;
+    Tail tail;
+    uint8_t after;
+}
+
+// @run nested(words = [67305985, 134678021])
+// @expect return = [1, 3, 7, 8]
+uint4 nested(uint2 words)
+{
+    let value = reinterpret<Nested>(words);
+    return uint4(value.first, value.tail.low, value.tail.last, value.after);
+}
+
 // @run toBytes(word = 67305985)
 // @expect return = [1, 2, 3, 4]
 uint8_t4 toBytes(uint word) { return bit_cast<uint8_t4>(word); }

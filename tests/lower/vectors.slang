@@ -38,3 +38,7 @@ int indexesAValue(int i) { return (int3(1, 2, 3) * 10)[i]; }
 // @run shifts(x = -16, count = 2)
 // @expect return = [-4, -64]
 int64_t2 shifts(int64_t x, uint count) { return int64_t2(x >> count, x << count); }
+
+// @run shiftsConstants()
+// @expect return = [0, -1]
+int2 shiftsConstants() { return int2(7 << 33, -8 >> 33); }
