@@ -32,6 +32,18 @@ class Result:
         """The line and code of each diagnostic."""
         return [(found["line"], found["code"]) for found in self.diagnostics]
 
+    @property
+    def launch(self):
+        """The one launch that ran, in full."""
+        (run,) = self.json["runs"]
+        return run["launch"]
+
+    @property
+    def values(self):
+        """Each result of that launch as text, by name."""
+        (run,) = self.json["runs"]
+        return {value["name"]: value["text"] for value in run["values"]}
+
 
 @dataclass
 class Slanglens:
@@ -59,6 +71,10 @@ class Slanglens:
         result = Result(done.returncode, json.loads(done.stdout))
         assert result.status == bool(result.errors), result.diagnostics
         return result
+
+    def run(self, source, *words, command="run"):
+        """Writes `source` as main.slang, and runs it on the CPU."""
+        return self(command, self.write("main.slang", source).name, *words, "--device", "cpu")
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,7 @@ public:
         app_.set_version_flag("--version", "slanglens " + std::string(version()));
 
         CLI::App* check = command(Command::Check, "check", "Type-check files or folders");
-        addPaths(check);
+        addCheckedPaths(check);
 
         CLI::App* run = command(Command::Run, "run", "Run one launch, and print its results");
         addLaunch(run);
@@ -33,7 +33,7 @@ public:
         run->add_option("--save", options_.job.saveFolder, "Write each result there as a .npy file")->type_name("DIR");
 
         CLI::App* test = command(Command::Test, "test", "Run every @run line, and compare every @expect line");
-        addPaths(test);
+        addCheckedPaths(test);
         addDevice(test);
 
         CLI::App* gradcheck = command(Command::Gradcheck, "gradcheck", "Compare derivatives with finite differences");
@@ -45,6 +45,7 @@ public:
             ->type_name("LAUNCH");
 
         addEmit(command(Command::Emit, "emit", "Generate code for a file's entry points"));
+        addFmt(command(Command::Fmt, "fmt", "Format files in place, changing only white space"));
         addFormat(command(Command::Doctor, "doctor", "Say which NVRTC, driver and GPUs were found"), {"text", "json"});
         command(Command::Worker, "worker", "Run launches for another slanglens process")->group("");
 
@@ -89,8 +90,20 @@ private:
 
     void addPaths(CLI::App* command) {
         command->add_option("PATH", options_.paths, "Files or folders; by default, the working folder");
-        addReading(command);
         addFormat(command, {"text", "json", "sarif", "github"});
+    }
+
+    void addFmt(CLI::App* command) {
+        addPaths(command);
+        command->add_flag("--check", options_.onlyChecksFormat, "Change nothing, and fail if a file is not formatted");
+        command->add_option("--indent", options_.style.tabSize, "Columns to a level; 4 by default")
+            ->check(CLI::Range(1, 16));
+        command->add_flag("--tabs", options_.style.useTabs, "Indent with tabs");
+    }
+
+    void addCheckedPaths(CLI::App* command) {
+        addPaths(command);
+        addReading(command);
         command->add_flag("--warnings-as-errors", options_.warningsAreErrors, "Report each warning as an error");
     }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "run/emit.h"
+#include "syntax/format.h"
 #include "workspace/settings.h"
 
 #include <variant>
 
 namespace slanglens::cli {
 
-enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Doctor, Lsp, Worker };
+enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Fmt, Doctor, Lsp, Worker };
 enum class Format : uint8_t { Text, Json, Sarif, Github };
 
 enum ExitStatus : uint8_t { Success = 0, ErrorsFound = 1, WrongOptions = 2 };
@@ -25,6 +26,9 @@ struct Options {
 
     run::EmitOptions emit;
     std::string outputPath;
+
+    syntax::FormatOptions style;
+    bool onlyChecksFormat = false;
 };
 
 /// Gives an exit status once it has printed the help, the version or a mistake.
