@@ -10,7 +10,7 @@ struct CustomCall {
     Signature signature;
     FunctionId forward;
     FunctionId backward;
-    /// Its derivative is called even if nothing needs the derivatives of its outputs.
+    /// Its derivative is called even if nothing needs the derivatives of its outputs, since it may do anything.
     bool isAlwaysActive = false;
 };
 

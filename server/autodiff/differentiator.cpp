@@ -4,6 +4,7 @@
 #include "autodiff/forward.h"
 #include "autodiff/prepare.h"
 #include "autodiff/reverse.h"
+#include "base/text.h"
 #include "ir/analysis.h"
 #include "ir/simplify.h"
 
@@ -11,15 +12,6 @@
 
 namespace slanglens::autodiff {
 namespace {
-
-bool hasEffects(const Function& function) {
-    return std::ranges::any_of(function.instructions, [&](const Instruction& instruction) {
-        if (instruction.op == Op::Store)
-            return function[baseAddress(function, instruction.operands[0])].op != Op::Variable;
-        const OpGroup group = opGroup(instruction.op);
-        return instruction.op == Op::Call || (group > OpGroup::Read && group != OpGroup::Control);
-    });
-}
 
 /// Custom derivatives can bring in recursion that the source does not show: one may call the derivative it defines.
 void reportRecursion(Differentiator& differentiator, std::span<const FunctionId> derivatives) {
@@ -84,39 +76,20 @@ FunctionId Differentiator::customCallee(FunctionId function) {
     if (customCalls_.contains(callee.index))
         return callee;
     const Signature& signature = signatureOf(function);
-    const bool hasDerivativeOutput = std::ranges::any_of(signature.slots(), [&](const Slot& slot) {
-        return slot.isOutput() && slot.kind == Slot::Differentiable && holdsFloat(module, slot.type);
-    });
-    customCalls_.emplace(callee.index,
-                         CustomCall{signature, module[function].customForward, module[function].customBackward,
-                                    !hasDerivativeOutput || hasEffects(module[callee])});
-    return callee;
-}
-
-// The forward derivative's tangents are linear in those it is given. So give it tangents that are zero but have the
-// derivatives of the inputs, and let each output have the derivative of its tangent.
-FunctionId Differentiator::transposed(FunctionId function) {
-    const auto [entry, isNew] = transposes_.try_emplace(function.index);
-    if (!isNew)
-        return entry->second;
-    const Signature& signature = signatureOf(function);
-    const FunctionId result = entry->second = signature.declareFlat(module);
-    module[result].differentiability = Differentiability::None;
-    Builder out(module, result);
-    out.origin = {};
-    std::vector<Dual> inputs;
-    for (uint32_t index = 0; index < module[result].parameters.size(); ++index) {
-        const TypeId type = out.typeOf({index});
-        const ValueId zero = out.emit(Op::Zero, type);
-        inputs.push_back({out.emit(Op::Detach, type, {{index}, zero}), out.emit(Op::Detach, type, {zero, {index}})});
+    const bool isLibrary = module[function].origin && module[module[function].origin].isLibrary;
+    bool hasDerivativeOutput = false;
+    for (const Slot& slot : signature.slots()) {
+        if (slot.kind != Slot::Differentiable)
+            continue;
+        hasDerivativeOutput |= slot.isOutput();
+        if (hasOpaqueDifferential(module, slot.type))
+            report(Code::Unsupported, module[function].origin,
+                   concat("the custom derivative of '", module[function].name,
+                          "' passes a Differential that stands for no field of its type, which is not supported"));
     }
-    for (const Parameter& companion : Companions::parametersFor(module, module[result].parameters))
-        inputs.push_back({out.emit(Op::Zero, companion.type), {}});
-    const Dual outputs = signature.callForward(out, module[function].customForward, inputs);
-    if (outputs.primal)
-        out.emit(Op::Return, Module::voidType(),
-                 {out.emit(Op::Detach, signature.outputs(), {outputs.primal, outputs.tangent})});
-    return result;
+    customCalls_.emplace(callee.index, CustomCall{signature, module[function].customForward,
+                                                  module[function].customBackward, !isLibrary || !hasDerivativeOutput});
+    return callee;
 }
 
 FunctionId Differentiator::prepared(FunctionId function, Purpose purpose) {

@@ -41,8 +41,6 @@ public:
     const Signature& signatureOf(FunctionId function);
     /// The flat function that a custom call of `function` calls.
     FunctionId customCallee(FunctionId function);
-    /// A flat function whose backward derivative is the transpose of the custom forward derivative of `function`.
-    FunctionId transposed(FunctionId function);
 
     void report(Code code, OriginId origin, std::string message);
 
@@ -55,7 +53,7 @@ private:
     Set<uint32_t> unfinished_;
     Map<uint64_t, FunctionId> prepared_;
     ankerl::unordered_dense::segmented_map<uint32_t, Signature> signatures_;
-    Map<uint32_t, FunctionId> flats_, transposes_;
+    Map<uint32_t, FunctionId> flats_;
     CustomCalls customCalls_;
 };
 

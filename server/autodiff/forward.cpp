@@ -27,7 +27,7 @@ private:
         if (instruction.op == Op::Return)
             return instruction.operands.empty() ? Dual{} : outputs = operand(instruction, 0);
         if (instruction.op == Op::Detach && instruction.operands.size() == 2)
-            return {operand(instruction, 0).primal, operand(instruction, 1).tangent};
+            return {copy(value), operand(instruction, 1).tangent};
         if (!active_.isActive(value))
             return {copy(value), {}};
         if (const CustomCall* custom = active_.customCall(instruction)) {

@@ -25,7 +25,8 @@ struct HeldValues {
 };
 
 /// Changes `function`, whose derivative is to be checked, so that each value at which that derivative stops can keep
-/// what it had in an earlier run: a `detach`, a `no_diff` argument, field or call, and the operand of a bit cast.
+/// what it had in an earlier run: a `detach`, a `no_diff` argument or field, a call that is not differentiable, a bit
+/// cast.
 HeldValues holdDetached(ir::Module& module, ir::FunctionId function);
 
 } // namespace slanglens::autodiff

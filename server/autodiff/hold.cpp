@@ -69,6 +69,8 @@ private:
     ValueId rewrite(ValueId value, const Instruction& instruction) override {
         if (instruction.op == Op::Parameter && instruction.immediate >= out.function().parameters.size())
             return out.emit(Op::Zero, instruction.type); // where a pointer-like parameter keeps derivatives
+        if (instruction.op == Op::Detach && instruction.operands.size() == 2)
+            return movedWith(held(mapped(instruction.operands[0])), mapped(instruction.operands[1]));
         if (instruction.op == Op::Detach)
             return held(mapped(instruction.operands[0]));
         if (instruction.op == Op::BitCast)
@@ -83,6 +85,16 @@ private:
             out.store(parts[0], out.convert(kept, module[out.pointeeOf(parts[0])].scalar));
         });
         return out.load(variable);
+    }
+
+    /// `value`, changed by as much as `other` has changed since the recorded run.
+    ValueId movedWith(ValueId value, ValueId other) {
+        const ValueId result = spill(out, value);
+        forEachFloat(out, {result, spill(out, other), spill(out, held(other))}, [&](const std::vector<ValueId>& parts) {
+            const ValueId change = out.apply(Op::Subtract, {out.load(parts[1]), out.load(parts[2])});
+            out.store(parts[0], out.apply(Op::Add, {out.load(parts[0]), change}));
+        });
+        return out.load(result);
     }
 
     FunctionId hold_;

@@ -64,13 +64,9 @@ private:
         if (purpose_ == Purpose::Plain)
             return inlineCopy(instruction, calleeOf(instruction), Purpose::Plain, mappedOperands(instruction));
         const FunctionId callee = differentiator_.substituted(calleeOf(instruction));
-        const bool hasForward = static_cast<bool>(differentiator_.customDerivative(callee, Mode::Forward));
-        const bool hasBackward = static_cast<bool>(differentiator_.customDerivative(callee, Mode::Backward));
-        if (purpose_ == Purpose::Backward && hasForward && !hasBackward)
-            return callFlat(instruction, callee, differentiator_.prepared(differentiator_.transposed(callee), purpose_),
-                            true);
-        if (hasForward || (hasBackward && purpose_ != Purpose::Forward))
-            return callFlat(instruction, callee, differentiator_.customCallee(callee), false);
+        if ((purpose_ != Purpose::Backward && differentiator_.customDerivative(callee, Mode::Forward)) ||
+            (purpose_ != Purpose::Forward && differentiator_.customDerivative(callee, Mode::Backward)))
+            return callCustom(instruction, callee);
         if (module[callee].derivativeOf && module[callee].mode == Mode::Backward)
             differentiator_.report(Code::Unsupported, instruction.origin ? instruction.origin : module[callee].origin,
                                    "a call of 'bwd_diff' cannot be differentiated again");
@@ -102,10 +98,17 @@ private:
         const ValueId result = inlineCopy(call, callee, purpose, arguments);
         for (size_t index = 0; index < arguments.size(); ++index) {
             const ValueId original = mapped(call.operands[index]);
-            if (module[callee].parameters[index].direction != Direction::In && arguments[index] != original)
-                out.store(original, detach(out.load(arguments[index])));
+            const Direction direction = module[callee].parameters[index].direction;
+            if (direction != Direction::In && arguments[index] != original)
+                storeWithoutDerivative(original, out.load(arguments[index]), direction == Direction::InOut);
         }
         return purpose == Purpose::Plain ? detach(result) : result;
+    }
+
+    /// As in slangc, an `inout` argument comes out of such a call with the derivative that it went in with.
+    void storeWithoutDerivative(ValueId address, ValueId value, bool isInOut) {
+        out.store(address,
+                  isInOut ? out.emit(Op::Detach, out.typeOf(value), {value, out.load(address)}) : detach(value));
     }
 
     ValueId inlineCopy(const Instruction& call, FunctionId callee, Purpose purpose, std::vector<ValueId> arguments) {
@@ -115,10 +118,6 @@ private:
         const bool isLarge = module[copy].isNoInline || module[copy].instructions.size() > maxPlainInlineSize;
         if (purpose == Purpose::Plain && isLarge && !isLibrary)
             return out.call(copy, std::move(arguments));
-        return emitChecked(copy, arguments);
-    }
-
-    ValueId emitChecked(FunctionId copy, std::span<const ValueId> arguments) {
         const OriginId origin = out.origin ? out.origin : source.origin;
         if (!differentiator_.isFinished(copy))
             differentiator_.report(Code::Unsupported, origin, "this derivative calls itself, and recursion cannot run");
@@ -131,8 +130,8 @@ private:
         return out.emit(Op::Zero, module[copy].result);
     }
 
-    /// Calls `callee` by way of `flat`, a prepared function in flat form.
-    ValueId callFlat(const Instruction& call, FunctionId callee, FunctionId flat, bool isInlined) {
+    ValueId callCustom(const Instruction& call, FunctionId callee) {
+        const FunctionId flat = differentiator_.customCallee(callee);
         const std::vector<Slot>& slots = differentiator_.signatureOf(callee).slots();
         std::vector<ValueId> inputs;
         for (size_t index = 0; index < slots.size(); ++index) {
@@ -145,15 +144,18 @@ private:
             inputs.push_back(stops ? detach(input) : input);
         }
         companions_.appendArguments(call, module[callee].parameters, inputs);
-        const ValueId outputs = isInlined ? emitChecked(flat, inputs) : out.call(flat, std::move(inputs));
+        const ValueId outputs = out.call(flat, std::move(inputs));
         for (size_t index = 0; index < slots.size(); ++index) {
             if (!slots[index].isOutput())
                 continue;
-            const ValueId extracted = out.extract(outputs, slots[index].output);
-            const ValueId output = slots[index].kind == Slot::Differentiable ? extracted : detach(extracted);
-            if (slots[index].isResult)
-                return output;
-            out.store(mapped(call.operands[index]), output);
+            const Slot& slot = slots[index];
+            const ValueId output = out.extract(outputs, slot.output);
+            if (slot.isResult)
+                return slot.kind == Slot::Differentiable ? output : detach(output);
+            if (slot.kind == Slot::Differentiable)
+                out.store(mapped(call.operands[index]), output);
+            else
+                storeWithoutDerivative(mapped(call.operands[index]), output, slot.isInput());
         }
         return {};
     }

@@ -48,7 +48,7 @@ struct Rule {
         case Op::Atanh: return over(oneMinusSquare(x()));
         case Op::Atan2: return atan2();
         case Op::Pow: return times(position == 0 ? powerByBase() : powerByExponent());
-        default: return seed; // Add, Convert, and a Detach that takes the derivative of its second operand
+        default: return seed; // Add and Convert
         }
     }
 

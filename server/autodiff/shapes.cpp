@@ -99,6 +99,22 @@ bool carriesDerivative(const Module& module, TypeId aggregate, uint32_t member) 
     return type.kind != TypeKind::Struct || type.role == StructRole::Pair || type.fields[member].differentialField >= 0;
 }
 
+bool hasOpaqueDifferential(const Module& module, TypeId id) {
+    const Type& type = module[id];
+    if (type.kind != TypeKind::Struct)
+        return type.kind == TypeKind::Array && hasOpaqueDifferential(module, type.element);
+    bool hasMappedField = false;
+    for (uint32_t member = 0; member < type.fields.size(); ++member) {
+        if (!carriesDerivative(module, id, member))
+            continue;
+        hasMappedField = true;
+        if (hasOpaqueDifferential(module, type.fields[member].type))
+            return true;
+    }
+    return !hasMappedField && type.differential && type.differential != id && holdsFloat(module, type.differential) &&
+           module[type.differential].name != "NullDifferential";
+}
+
 ValueId toDifferential(Builder& out, ValueId derivative, ValueId primal, TypeId differential) {
     return Reshaper{out, false}.reshape(derivative, primal, differential);
 }

@@ -17,6 +17,9 @@ bool isPointerLike(const Module& module, TypeId type);
 /// Whether derivatives flow through that member of an aggregate.
 bool carriesDerivative(const Module& module, TypeId aggregate, uint32_t member);
 
+/// It is, or holds, a struct whose Differential has floats though none of its fields has a derivative.
+bool hasOpaqueDifferential(const Module& module, TypeId type);
+
 /// `derivative`, of a value's own type, as a `differential`. An interface value's tag comes from `primal`, if given.
 ValueId toDifferential(Builder& out, ValueId derivative, ValueId primal, TypeId differential);
 ValueId fromDifferential(Builder& out, ValueId differential, TypeId type);

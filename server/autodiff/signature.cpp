@@ -36,7 +36,9 @@ Signature::Signature(Module& module, FunctionId id) : function_(id) {
     std::vector<Field> outputs;
     const auto addOutput = [&](Slot& slot) {
         slot.output = static_cast<uint32_t>(outputs.size());
-        outputs.push_back({.name = "output" + std::to_string(slot.output), .type = slot.type});
+        outputs.push_back({.name = "output" + std::to_string(slot.output),
+                           .type = slot.type,
+                           .differentialField = static_cast<int32_t>(slot.output)});
     };
     for (const Parameter& parameter : function.parameters) {
         const bool isOutput =

@@ -39,7 +39,7 @@ public:
             const ValueId restored = plan_[value.index] == Recovery::Kept
                                          ? out.load(slot(records_[value.index].saved, value))
                                      : outline_.induction(value) ? count(value)
-                                                        : compute(value);
+                                                                 : compute(value);
             mapped(value) = restored;
         }
     }
@@ -91,18 +91,18 @@ private:
         return loop ? out.elementAddress(slot(variable, loop), records_[loop.index].trip) : variable;
     }
 
-    /// A Detach with two operands has done its job.
+    /// Nothing differentiates this code again, so a Detach has done its job.
     ValueId compute(ValueId value) {
         const Instruction& instruction = source[value];
-        const bool isSpent = instruction.op == Op::Detach && instruction.operands.size() == 2;
-        return isSpent ? mapped(instruction.operands[0]) : copy(value);
+        return instruction.op == Op::Detach ? mapped(instruction.operands[0]) : copy(value);
     }
 
     ValueId count(ValueId load) {
         const Induction& induction = *outline_.induction(load);
         const ValueId loop = outline_.loopAround(load);
         const ValueId trip = out.convert(records_[loop.index].trip, module[source[load].type].scalar);
-        const ValueId first = induction.inputs.size() > 1 ? valueOf(induction.inputs[1]) : out.emit(Op::Zero, source[load].type);
+        const ValueId first =
+            induction.inputs.size() > 1 ? valueOf(induction.inputs[1]) : out.emit(Op::Zero, source[load].type);
         return out.apply(induction.op, {first, out.apply(Op::Multiply, {trip, valueOf(induction.inputs[0])})});
     }
 

@@ -18,10 +18,10 @@ float scaledTwice(float x, int n)
     return y;
 }
 
-// With no backward rule, the forward one is transposed.
-// @run transposed(x = 2, n = 2)
-// @expect return = [124, 124]
-float2 transposed(float x, int n)
+// With no backward rule, the body gives the backward derivative.
+// @run forwardRuleAlone(x = 2, n = 2)
+// @expect return = [124, 12]
+float2 forwardRuleAlone(float x, int n)
 {
     var pair = diffPair(x);
     bwd_diff(scaledTwice)(pair, n, 1.0);
@@ -96,4 +96,25 @@ float4 orders(float x, int n)
     bwd_diff(second)(pair, n, 1.0);
     let nested = fwd_diff(fwd_diff(power))(diffPair(diffPair(x, 1.0), diffPair(1.0, 0.0)), n);
     return float4(first(x, n), second(x, n), pair.d, nested.d.d);
+}
+
+[ForwardDerivative(squareForward)]
+[Differentiable]
+float square(float x) { return x * x; }
+[Differentiable]
+DifferentialPair<float> squareForward(DifferentialPair<float> x) { return diffPair(x.p * x.p, 3 * x.p * x.d); }
+[Differentiable]
+float throughSquare(float x) { return square(x) * x; }
+[Differentiable]
+float firstOfRule(float x) { return fwd_diff(throughSquare)(diffPair(x, 1.0)).d; }
+
+// A second derivative goes through the first one's rule.
+// @run secondOfRule(x = 2)
+// @expect return = [16, 16, 16]
+float3 secondOfRule(float x)
+{
+    var pair = diffPair(x);
+    bwd_diff(firstOfRule)(pair, 1.0);
+    let dual = fwd_diff(firstOfRule)(diffPair(x, 1.0));
+    return float3(dual.p, dual.d, pair.d);
 }

@@ -20,6 +20,7 @@ struct State : IDifferentiable
 
 double ripple(double x) { return sin(2 * x); }
 [ForwardDerivativeOf(ripple)]
+[Differentiable]
 DifferentialPair<double> rippleForward(DifferentialPair<double> x)
 {
     return diffPair(ripple(x.p), 2 * cos(2 * x.p) * x.d);

@@ -71,18 +71,20 @@ float4 massSlopes(int which)
 
 float twice(float x) { return 2 * x; }
 void doubleInPlace(inout float x) { x *= 2; }
+void setToFive(out float x) { x = 5; }
 [TreatAsDifferentiable] float flat(float x) { return x * x; }
 
 [Differentiable]
 float stopped(float x)
 {
-    float y = x;
-    no_diff doubleInPlace(y);
-    return x * detach(x) + no_diff twice(x) + flat(x) + y + asfloat(asuint(detach(x)));
+    float y = x, z = x;
+    no_diff doubleInPlace(y); // keeps the derivative that it had
+    no_diff setToFive(z);
+    return x * detach(x) + no_diff twice(x) + flat(x) + y + z + asfloat(asuint(detach(x)));
 }
 
 // @run stoppedSlopes(x = 3)
-// @expect return = [33, 3, 3]
+// @expect return = [38, 4, 4]
 float3 stoppedSlopes(float x)
 {
     var pair = diffPair(x);
