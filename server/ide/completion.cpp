@@ -125,18 +125,22 @@ void addWords(const View& view, uint32_t offset, std::vector<Candidate>& candida
 
 std::vector<Candidate> completeCode(Session& session, const SourceRange& word, bool isMember) {
     std::vector<Candidate> candidates;
-    askChecker(session, word, "", [&](const View& view, const std::vector<sema::Completion>& completions) {
-        Set<Name> seen{Name(syntax::completionMarker)};
-        for (const sema::Completion& completion : completions) {
-            const std::string_view name = completion.name.text();
-            const bool isInternal = name.starts_with("__") && !word.text().starts_with('_');
-            if (completion.name && !isInternal && std::ranges::all_of(name, isNameCharacter) &&
-                seen.insert(completion.name).second)
-                candidates.push_back(describe(view, completion, isMember));
-        }
-        if (!isMember && (!completions.empty() || isInCode(*view.file, word.begin)))
-            addWords(view, word.begin, candidates);
-    });
+    // A name alone on its line is no declaration, until another follows it.
+    const bool startsDeclaration = trimmed(word.file->lineText(word.start().line)) == word.text() &&
+                                   !session.view(word.file->path()).bodyAt(word.begin);
+    askChecker(session, word, startsDeclaration ? " __declared;" : "",
+               [&](const View& view, const std::vector<sema::Completion>& completions) {
+                   Set<Name> seen{Name(syntax::completionMarker)};
+                   for (const sema::Completion& completion : completions) {
+                       const std::string_view name = completion.name.text();
+                       const bool isInternal = name.starts_with("__") && !word.text().starts_with('_');
+                       if (completion.name && !isInternal && std::ranges::all_of(name, isNameCharacter) &&
+                           seen.insert(completion.name).second)
+                           candidates.push_back(describe(view, completion, isMember));
+                   }
+                   if (!isMember && (!completions.empty() || isInCode(*view.file, word.begin)))
+                       addWords(view, word.begin, candidates);
+               });
     return candidates;
 }
 

@@ -6,13 +6,11 @@ namespace slanglens::ide {
 
 /// Text that an editor shows inside a line.
 struct Hint {
-    enum class Kind : uint8_t { Type, Parameter, Tensor, Result };
+    enum class Kind : uint8_t { Type, Parameter, Tensor };
 
-    Kind kind = Kind::Result;
+    Kind kind = Kind::Type;
     uint32_t offset = 0;
     std::string label;
-    /// Shown on hover, in a fixed-width font.
-    std::string details;
 };
 
 struct HintOptions {

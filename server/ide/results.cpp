@@ -78,6 +78,8 @@ void Results::Run::take(run::Report report) {
         return range.file && range.file->path() == inputs[0]->path() ? std::optional(range.begin) : status.offset;
     };
     status = {placeOf(report.anchor), statusOf(report), reportText(report)};
+    status.tone =
+        report.isCancelled || hasErrors(report.diagnostics) ? ResultLine::Tone::Failure : ResultLine::Tone::Success;
     if (report.isInferred)
         append(status.label, ": ", report.launch);
     if (report.anchor.file && textBefore(report.anchor).find("@run") == std::string_view::npos)
@@ -143,13 +145,14 @@ void Results::follow(const TextEdit& edit) {
 
 void Results::clear() { runs_.clear(); }
 
-std::vector<Hint> Results::hints(workspace::FileStore& files, const SourceFile& file) const {
-    std::vector<Hint> hints;
+std::vector<ResultLine> Results::lines(workspace::FileStore& files, const SourceFile& file) const {
+    std::vector<ResultLine> shown;
     for (const Run& run : runs_) {
-        const std::string_view prefix = run.isStale(files) ? "(stale) " : "";
+        const bool isStale = run.isStale(files);
         const auto lineOf = [&](const Mark& mark) { return file.position(*mark.offset).line; };
         const auto show = [&](const Mark& mark, uint32_t line) {
-            hints.push_back({Hint::Kind::Result, lineEnd(file, line), concat(prefix, mark.label), mark.details});
+            shown.push_back({line, isStale ? ResultLine::Tone::Stale : mark.tone,
+                             concat(isStale ? "(stale) " : "", mark.label), mark.details});
         };
         if (run.status.offset)
             show(run.status,
@@ -162,7 +165,7 @@ std::vector<Hint> Results::hints(workspace::FileStore& files, const SourceFile& 
                 show(mark, lineOf(mark));
         }
     }
-    return hints;
+    return shown;
 }
 
 Diagnostics Results::diagnostics(workspace::FileStore& files) const {

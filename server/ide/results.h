@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ide/hints.h"
+#include "ide/session.h"
 #include "run/job.h"
 
 #include <list>
@@ -9,6 +9,17 @@ namespace slanglens::ide {
 
 /// The report as a terminal would show it.
 std::string reportText(const run::Report& report);
+
+/// A result, to be shown at the end of a line.
+struct ResultLine {
+    enum class Tone : uint8_t { Value, Success, Failure, Stale };
+
+    uint32_t line = 0;
+    Tone tone = Tone::Value;
+    std::string label;
+    /// Shown on hover, in a fixed-width font.
+    std::string details;
+};
 
 /// The results of the runs of one file. They follow their lines through edits, and are stale while any file that they
 /// came from differs from what ran.
@@ -22,7 +33,7 @@ public:
     void clear();
     bool empty() const { return runs_.empty(); }
 
-    std::vector<Hint> hints(workspace::FileStore& files, const SourceFile& file) const;
+    std::vector<ResultLine> lines(workspace::FileStore& files, const SourceFile& file) const;
     /// The findings of the runs that are not stale, in terms of the files as they are now.
     Diagnostics diagnostics(workspace::FileStore& files) const;
     /// An edit that writes down, as an `@run` line, the launch that was inferred for the function on this line.
@@ -39,6 +50,7 @@ private:
         std::string details;
         /// It is shown only on a line that has nothing else to show.
         bool isMinor = false;
+        ResultLine::Tone tone = ResultLine::Tone::Value;
 
         void follow(const Replacement& replacement);
     };

@@ -26,10 +26,21 @@ void publish(const std::string& uri, Document& document, Json diagnostics) {
         sendNotification("textDocument/publishDiagnostics", document.published = std::move(params));
 }
 
-void announceInactiveRegions(Server& server, const std::string& uri, const ide::View& view) {
+void sendDecorations(Server& server, const std::string& uri, const Document& document) {
+    constexpr std::string_view tones[] = {"value", "success", "failure", "stale"};
+    const ide::View view = server.session.view(document.path);
     const auto ranges = view.isIncluded() ? std::vector<SourceRange>() : view.root.unit().inactiveRanges();
-    const Json regions = arrayOf(ranges, [&](const SourceRange& range) { return server.codec.range(range); });
-    sendNotification("slanglens/inactiveRegions", {{"uri", uri}, {"regions", regions}});
+    const auto toJson = [&](const ide::ResultLine& result) {
+        return Json{{"line", result.line},
+                    {"label", result.label},
+                    {"details", server.codec.markup({result.details}, "text").at("value")},
+                    {"tone", tones[static_cast<int>(result.tone)]}};
+    };
+    sendNotification(
+        "slanglens/decorations",
+        {{"uri", uri},
+         {"inactive", arrayOf(ranges, [&](const SourceRange& range) { return server.codec.range(range); })},
+         {"results", arrayOf(document.results.lines(server.session.workspace.files(), *view.file), toJson)}});
 }
 
 void bringUpToDate(Server& server, const std::string& uri, Document& document) {
@@ -45,7 +56,7 @@ void bringUpToDate(Server& server, const std::string& uri, Document& document) {
     if (!server.pullsDiagnostics)
         publish(uri, document, arrayOf(diagnosticsOf(server, document.path, &document), toJson));
     if (server.wantsStatus)
-        announceInactiveRegions(server, uri, session.view(document.path));
+        sendDecorations(server, uri, document);
     // The client asks again by itself only after an edit of this document.
     if (std::exchange(document.revision, revision()) != 0 && !document.results.empty())
         refreshHints(server);

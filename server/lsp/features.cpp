@@ -7,6 +7,7 @@
 #include "ide/highlighting.h"
 #include "ide/runnables.h"
 #include "ide/signatures.h"
+#include "ide/source_text.h"
 #include "ide/structure.h"
 #include "lsp/kinds.h"
 #include "lsp/state.h"
@@ -75,24 +76,26 @@ Json signatureHelp(const Query& query) {
 }
 
 Json inlayHints(const Query& query) {
-    using Kind = ide::Hint::Kind;
     const SourceRange range = query.range();
-    std::vector<ide::Hint> hints = ide::inlayHints(query.view(), range.begin, range.end, query.server.settings.hints);
-    if (const Document* document = query.document())
-        for (ide::Hint& hint : document->results.hints(query.server.session.workspace.files(), *range.file))
-            if (range.begin <= hint.offset && hint.offset <= range.end)
-                hints.push_back(std::move(hint));
-    return arrayOf(hints, [&](const ide::Hint& hint) {
-        Json json{{"position", query.codec.position(*range.file, hint.offset)},
-                  {"label", hint.label},
-                  {"paddingLeft", hint.kind == Kind::Tensor || hint.kind == Kind::Result},
-                  {"paddingRight", hint.kind == Kind::Parameter}};
-        if (hint.kind != Kind::Result)
-            json["kind"] = hint.kind == Kind::Parameter ? 2 : 1;
-        if (!hint.details.empty())
-            json["tooltip"] = query.codec.markup({hint.details}, "text");
-        return json;
-    });
+    const auto toJson = [&](const ide::Hint& hint) {
+        const bool isParameter = hint.kind == ide::Hint::Kind::Parameter;
+        return Json{{"position", query.codec.position(*range.file, hint.offset)},
+                    {"label", hint.label},
+                    {"kind", isParameter ? 2 : 1},
+                    {"paddingLeft", hint.kind == ide::Hint::Kind::Tensor},
+                    {"paddingRight", isParameter}};
+    };
+    Json hints = arrayOf(ide::inlayHints(query.view(), range.begin, range.end, query.server.settings.hints), toJson);
+    const Document* document = query.document();
+    if (!document || query.server.wantsStatus)
+        return hints;
+    for (const ide::ResultLine& result : document->results.lines(query.server.session.workspace.files(), *range.file))
+        if (const uint32_t end = ide::lineEnd(*range.file, result.line); ide::touches(range, range.file, end))
+            hints.push_back({{"position", query.codec.position(*range.file, end)},
+                             {"label", result.label},
+                             {"tooltip", query.codec.markup({result.details}, "text")},
+                             {"paddingLeft", true}});
+    return hints;
 }
 
 Json command(std::string_view title, std::string_view name, Json argument) {

@@ -2,6 +2,7 @@
 
 // What the handlers share. All of it belongs to the server's thread.
 
+#include "ide/hints.h"
 #include "ide/results.h"
 #include "ide/symbols.h"
 #include "lsp/codec.h"
@@ -39,6 +40,7 @@ struct Server {
     Settings settings;
     /// From the initialization options alone, which a workspace cannot set.
     bool allowsRuns = true;
+    /// The client shows the device, and draws results and inactive lines itself.
     bool wantsStatus = false;
     bool pullsDiagnostics = false;
 

@@ -190,7 +190,10 @@ def test_hierarchies_are_walked_through_their_items(client):
 
 def test_status_notifications(start_server):
     client = start_server().initialize(statusNotifications=True)
-    document = client.open("a.slang", "#if 0\nint a;\nint b;\n#endif\n")
+    document = client.open("a.slang", "#if 0\nint a;\nint b;\n#endif\n// @run f()\nint f() { return 7; }")
     assert client.wait(lambda m: m.get("method") == "slanglens/device")["params"] == {"name": "cpu"}
-    [region] = client.wait(lambda m: m.get("method") == "slanglens/inactiveRegions")["params"]["regions"]
-    assert document.text_at(region) == "int a;\nint b;\n"
+    client.execute(document.ask("codeLens")[0]["command"])
+    drawn = client.wait(lambda m: m.get("method") == "slanglens/decorations" and m["params"]["results"])["params"]
+    assert [document.text_at(region) for region in drawn["inactive"]] == ["int a;\nint b;\n"]
+    assert [(result["line"], result["tone"]) for result in drawn["results"]] == [(4, "success"), (5, "value")]
+    assert document.results() == []

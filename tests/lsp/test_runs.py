@@ -21,7 +21,7 @@ ENDLESS = """
     [CUDAKernel]
     void spin(TensorView<int> t) { while (t[0] >= 0) t[0] = 1; }
     """
-VALUES = "output = [0., 1., 4., 9.]"
+VALUES = "output = [0, 1, 4, 9]"
 
 
 def click(document, number=0):

@@ -40,7 +40,7 @@ def test_a_kernel_typed_token_by_token(client, start_server):
         document.splice(len(document.text), len(document.text), text[len(document.text) : token.end()])
         compare_with_cold(document, cold, token.end())
         if document.text.count("{") > document.text.count("}"):
-            assert "syntax-error" in [d["code"] for d in document.diagnostics()], document.text
+            assert {"syntax-error", "invalid-macro-use"} & {d["code"] for d in document.diagnostics()}, document.text
     assert document.diagnostics() == []
 
 

@@ -99,9 +99,9 @@ def test_the_nearest_project_file_gives_paths_and_macros(slanglens):
     )
     slanglens.write("p/lib/lib.slang", "public static const int n = N;\n")
     for name, n in [("one", 1), ("src/two", 2), ("src/three", 3)]:
-        slanglens.write(f"p/{name}.slang", f'import lib;\nT x;\nvoid f() {{ static_assert(n == {n}, "n"); }}\n')
+        slanglens.write(f"p/{name}.slang", f'import lib;\nT x;\nvoid f(int a[n]) {{ int b[{n}] = a; }}\n')
     assert slanglens("check", "p/one.slang", "p/src").errors == []
-    assert slanglens("check", "p/one.slang", "-DN=2").errors[0]["code"] == "static-assertion"
+    assert slanglens("check", "p/one.slang", "-DN=2").errors[0]["code"] == "type-mismatch"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { copyFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { bundledServer, packageTarget } from "../src/platform.ts";
+import { bundledServer, packageTarget } from "../src/platform.mts";
 
 const root = path.dirname(import.meta.dirname);
 const built = process.env.SLANGLENS ?? path.join(root, "../build", path.basename(bundledServer));

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
-import { InactiveView, type InactiveRegions } from "./inactive.ts";
-import { bundledServer } from "./platform.ts";
+import { DecorationView, type Decorations } from "./decorations.ts";
+import { bundledServer } from "./platform.mts";
 import { RunView, selectDevice, type RunResult } from "./runs.ts";
 
 const officialExtension = "shader-slang.slang-language-extension";
@@ -10,7 +10,7 @@ let client: LanguageClient | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const runs = new RunView();
-  const inactive = new InactiveView();
+  const decorations = new DecorationView();
   const log = vscode.window.createOutputChannel("slanglens");
 
   const restart = async (): Promise<void> => {
@@ -19,8 +19,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     client.onNotification("slanglens/device", ({ name }: { name: string }) => {
       runs.showDevice(name);
     });
-    client.onNotification("slanglens/inactiveRegions", (regions: InactiveRegions) => {
-      inactive.update(regions);
+    client.onNotification("slanglens/decorations", (latest: Decorations) => {
+      decorations.update(latest);
     });
     runs.showDevice("");
     await client.start();
@@ -28,7 +28,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
   context.subscriptions.push(
     runs,
-    inactive,
+    decorations,
     log,
     vscode.commands.registerCommand("slanglens.restart", restart),
     vscode.commands.registerCommand("slanglens.runAtCursor", runAtCursor),

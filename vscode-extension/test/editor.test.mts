@@ -12,6 +12,15 @@ function line(page: Page, text: string): Locator {
   return page.locator(".view-line", { hasText: words(text) });
 }
 
+/** Results are drawn by a style sheet, so they are in no element's text. */
+function drawnResults(): string[] {
+  return [...document.querySelectorAll(".view-line span")].map((span) => getComputedStyle(span, "::after").content);
+}
+
+async function waitForResult(page: Page, text: string): Promise<void> {
+  await page.waitForFunction(`(${drawnResults.toString()})().some((drawn) => drawn.includes(${JSON.stringify(text)}))`);
+}
+
 function statusItem(page: Page, text: string): Locator {
   return page.locator(".statusbar-item[id*='slanglens']", { hasText: text });
 }
@@ -44,7 +53,7 @@ void suite("in VS Code", { skip }, () => {
     const squiggle = page.locator(".squiggly-error");
     await lenses.first().waitFor();
     await statusItem(page, "cpu").waitFor();
-    assert.equal(await line(page, "[0., 1.").count(), 0, "opening a file runs nothing");
+    assert.doesNotMatch((await page.evaluate(drawnResults)).join(), /ms on/, "opening a file runs nothing");
 
     const mistake = " i = input;";
     await typeAtEndOf(page, "uint i = globalIndex();", mistake);
@@ -53,10 +62,10 @@ void suite("in VS Code", { skip }, () => {
     await squiggle.first().waitFor({ state: "detached" });
 
     await lenses.first().click();
-    await line(page, "output = [0., 1., 4., 9., 16., 25.]").waitFor();
-    await line(page, "1 expectation met").waitFor();
+    await waitForResult(page, "output = [0, 1, 4, 9, 16, 25]");
+    await waitForResult(page, "1 expectation met");
     await lenses.last().click();
-    await line(page, "return = 0.15625").waitFor();
+    await waitForResult(page, "return = 0.15625");
 
     if (process.env.SLANGLENS_SCREENSHOT) {
       await page.keyboard.press("Control+s");
@@ -67,7 +76,7 @@ void suite("in VS Code", { skip }, () => {
     }
 
     await typeAtEndOf(page, "uint i = globalIndex();", " i++;");
-    await line(page, "(stale) output = [0., 1., 4.").waitFor();
+    await waitForResult(page, "(stale) output = [0, 1, 4");
   });
 
   void test("an untrusted workspace is checked, and nothing in it can be run", async () => {

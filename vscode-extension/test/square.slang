@@ -14,6 +14,7 @@ void square(TensorView<float> input,
 }
 
 // @run smoothStep(x = 0.25)
+[Differentiable]
 float smoothStep(float x)
 {
     let t = saturate(x);

@@ -31,6 +31,8 @@ const settings = {
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "editor.fontSize": 15,
+  "editor.padding.top": 10,
+  "editor.scrollBeyondLastLine": false,
   "files.autoSave": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
@@ -59,7 +61,7 @@ export class Installation {
     copyFileSync(path.join(import.meta.dirname, name), file);
     const address = await this.listen(trusted ? ["--disable-workspace-trust"] : []);
     this.browser = await chromium.launch({ executablePath: browserPath, timeout: patience });
-    const page = await this.browser.newPage({ viewport: { width: 1100, height: 680 }, deviceScaleFactor: 1.5 });
+    const page = await this.browser.newPage({ viewport: { width: 1060, height: 600 }, deviceScaleFactor: 1.5 });
     page.setDefaultTimeout(patience);
     const payload = JSON.stringify([["openFile", `vscode-remote://${address}${file}`]]);
     await page.goto(`http://${address}/?${new URLSearchParams({ folder: this.project, payload }).toString()}`);
