@@ -45,6 +45,8 @@ public:
     }
 
     Elements elements(const ir::Type& container, const Value& value, const std::string& name) {
+        if (value.kind == ValueKind::Tuple)
+            failLaunch(value.range, "'", name, "' is not differentiable, so it takes one value and no gradient");
         if (!isNumeric(module_, container.element))
             return {structElements(container, value, name)};
         const Leaf leaf = leavesOf(module_, container.element)[0];
@@ -160,8 +162,7 @@ private:
     }
 
     Shape writeContainer(const ir::Type& type, const Value& value, const std::string& name, std::byte* target) {
-        if (value.kind == ValueKind::Tuple)
-            failLaunch(value.range, "'", name, "' is not differentiable, so it takes one value and no gradient");
+
         auto [array, givenForm] = elements(type, value, name);
         if (givenForm && type.kind != TypeKind::Tensor)
             binding_.givenForms.emplace(binding_.memory.size(), std::move(*givenForm));

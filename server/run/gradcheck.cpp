@@ -179,13 +179,20 @@ private:
         startRuns(onlyEntry(std::move(holding), 0), held);
         checkMode(mode, lowered, whole);
 
-        // Forward mode has its own faults only where the user wrote rules for it.
-        if (request_.launch.derivative || mode == Mode::Forward || !info.isForward ||
-            customRulesOf(lowered, Mode::Forward).empty())
+        if (!request_.launch.derivative && mode == Mode::Backward && info.isForward)
+            checkForwardRules();
+    }
+
+    /// Forward mode has its own faults only where the user wrote rules for it. Code need not support that mode at all.
+    void checkForwardRules() {
+        const lower::EntryRequest entries[] = {{function_}, {function_, Mode::Forward}};
+        Diagnostics problems;
+        ir::Module lowered = lower::lower(file_.program(), entries, problems, lower::Target::Cpu);
+        if (hasErrors(problems) || customRulesOf(lowered, Mode::Forward).empty() ||
+            hasErrors(autodiff::widenToDouble(lowered)))
             return;
-        const ir::Module forward = widened({{function_}, {function_, Mode::Forward}});
-        if (ir::Module forwardWhole = forward; !hasErrors(autodiff::differentiate(forwardWhole)))
-            checkMode(Mode::Forward, forward, forwardWhole);
+        if (ir::Module whole = lowered; !hasErrors(autodiff::differentiate(whole)))
+            checkMode(Mode::Forward, lowered, whole);
     }
 
     Derivative generated(Mode mode, const ir::Module& whole) const {

@@ -17,14 +17,21 @@ using ir::TypeKind;
 
 namespace {
 
+/// What made-up integer tensors hold.
+enum class Integers : uint8_t {
+    Indices,
+    Zeros,
+    MinusOnes, ///< where a tree or a list usually ends
+};
+
 struct Strategy {
     uint64_t usualLength;
     uint32_t maxThreads;
-    /// Integer tensors hold distinct indices, or else zeros.
-    bool spreadsIndices;
+    Integers integers;
 };
 
-constexpr Strategy strategies[] = {{8, 256, true}, {4, 64, false}, {2, 32, true}};
+constexpr Strategy strategies[] = {
+    {8, 256, Integers::Indices}, {4, 64, Integers::MinusOnes}, {4, 64, Integers::Zeros}, {2, 32, Integers::Indices}};
 constexpr int maxGrowthRounds = 6;
 constexpr uint64_t maxGrownElements = 1 << 22;
 
@@ -324,7 +331,13 @@ private:
         shape.insert(shape.end(), leaf.shape.begin(), leaf.shape.end());
         if (holdsInput)
             (isFloat(leaf.scalar) ? result_.madeUpReals : result_.madeUpIndices).push_back(name);
-        if (!holdsInput || (isInteger(leaf.scalar) && !strategy_->spreadsIndices))
+        if (holdsInput && isSignedInteger(leaf.scalar) && strategy_->integers == Integers::MinusOnes) {
+            Value sizes = callValue("", shape, written_.range);
+            sizes.kind = ValueKind::Tuple;
+            return {
+                ValueKind::Call, written_.range, "full", 0, 0, {std::move(sizes), integerValue(-1, written_.range)}};
+        }
+        if (!holdsInput || (isInteger(leaf.scalar) && strategy_->integers != Integers::Indices))
             return callValue("zeros", shape, written_.range);
         if (isFloat(leaf.scalar))
             return callValue("rand", shape, written_.range);

@@ -50,6 +50,8 @@ std::optional<uint64_t> Sizing::givenExtent(const AxisUsage& axis) {
 }
 
 uint64_t Sizing::extent(const AxisUsage& axis) {
+    if (!axis.bound && usage_.classOf(axis.global).hint > waveSize)
+        decide(axis.global, usualLength_); // a guard against a large constant needs no more threads than any other
     if (!axis.bound)
         return length(axis.global);
     double product = axis.bound->scale;

@@ -16,6 +16,8 @@ namespace {
 /// A call is walked once for each place that makes it, so the walk needs a bound.
 constexpr uint64_t maxSteps = 2'000'000;
 constexpr int64_t maxHint = 1024;
+/// A larger one is a mistake, such as -1 made unsigned.
+constexpr int64_t maxConstantIndex = 1 << 16;
 
 enum class Place : uint8_t { None, Thread, Block, BlockSize, BlockStart, Global };
 
@@ -28,6 +30,8 @@ struct Fact {
     bool isShared = false;
     std::vector<Fact> members;
 
+    /// It is the number of dimensions of this tensor.
+    Input* rankOf = nullptr;
     std::optional<Symbol> symbol;
     std::optional<int64_t> constant;
     std::optional<Product> product;
@@ -54,6 +58,11 @@ public:
                 parameters.push_back(factOf(input));
         }
         call(module_.entries[entry].function, std::move(parameters));
+        for (const auto& [model, copy] : copies_) {
+            model->rank = std::max(model->rank, copy->rank);
+            // Copying a shape asks for every size, whether or not it is there.
+            model->askedRank = 0;
+        }
         return std::move(usage_);
     }
 
@@ -176,6 +185,8 @@ private:
         case Op::TensorSize:
         case Op::TensorStride:
         case Op::BufferCount: return size(frame, instruction);
+        case Op::TensorRank: return {.rankOf = frame[operands[0]].input};
+        case Op::AllocateTensor: return allocation(frame, instruction);
         case Op::Load: return load(frame[operands[0]], instruction.type);
         case Op::Store: store(frame, operands[0], frame[operands[1]]); return {};
         case Op::Less:
@@ -257,7 +268,7 @@ private:
             SymbolClass& dimension = classOf(input->dimensions[axis]);
             if (index.constant)
                 dimension.atLeast =
-                    std::max<uint64_t>(dimension.atLeast, std::clamp<int64_t>(*index.constant, 0, 1 << 20) + 1);
+                    std::max<int64_t>(dimension.atLeast, *index.constant < maxConstantIndex ? *index.constant + 1 : 0);
             else if (isArgument(index))
                 index.input->isIndex = true;
             else
@@ -278,6 +289,17 @@ private:
             return {};
         classOf(input->dimensions[dimension]).isAnchored = true;
         return {.symbol = input->dimensions[dimension], .product = Product{{input->dimensions[dimension]}}};
+    }
+
+    /// What a host function allocates is no argument, but ties together the sizes that it is made from.
+    Fact allocation(Frame& frame, const ir::Instruction& instruction) {
+        Input* tensor = newInput(instruction.type);
+        for (uint32_t axis = 0; axis < ir::maxTensorRank; ++axis)
+            if (Fact& size = frame[instruction.operands[axis + 1]]; size.product)
+                unite(tensor->dimensions[axis], symbolOf(size));
+        if (Input* model = frame[instruction.operands[0]].rankOf)
+            copies_.emplace_back(model, tensor);
+        return {.input = tensor};
     }
 
     Fact load(const Fact& pointer, ir::TypeId type) const {
@@ -394,6 +416,8 @@ private:
     const ir::Module& module_;
     Usage usage_;
     Map<uint32_t, Input*> globals_;
+    /// Tensors allocated in the shape of another, each after its model.
+    std::vector<std::pair<Input*, const Input*>> copies_;
     uint64_t steps_ = 0;
 };
 

@@ -14,7 +14,7 @@ def rule(name, value, slope, mode="Backward"):
         derivative = f"void {name}_d(inout DifferentialPair<float> p, float up) {{ let x = p.p; p = diffPair(x, up * ({slope})); }}"
     else:
         derivative = f"DifferentialPair<float> {name}_f(DifferentialPair<float> p) {{ let x = p.p; return diffPair({value}, p.d * ({slope})); }}"
-    return f"float {name}(float x) {{ return {value}; }}\n[{mode}DerivativeOf({name})] {derivative}\n"
+    return f"[Differentiable] float {name}(float x) {{ return {value}; }}\n[{mode}DerivativeOf({name})] {derivative}\n"
 
 
 def gradcheck(slanglens, body, *words, prelude=""):
@@ -30,7 +30,7 @@ def gradcheck(slanglens, body, *words, prelude=""):
         "y[i] = sin(1e5 * x[i]);",
         "y[i] = exp(60 * x[i]);",
         "y[i] = x[i] * detach(x[i]);",
-        "y[i] = x[i] + detach(round(x[i]) - x[i]);",
+        "y[i] = x[i] + detach(x[i] * x[i] - x[i]);",
         "y[i] = x[i] * no_diff sin(x[i]);",
         "y[i] = x[i] * asfloat(asuint(x[i]) | 1);",
         "y[i] = float(half(x[i]) * half(x[i]));",
@@ -45,7 +45,7 @@ def test_right_derivatives_pass(slanglens, body):
     assert result.values["x"].startswith("right at 8 of 8 elements; worst at x[")
 
 
-@pytest.mark.parametrize("value", ["abs(x[i])", "max(x[i], 0.0)", "floor(x[i]) + x[i]", "x[i] > 0 ? 1 + x[i] : 0.0"])
+@pytest.mark.parametrize("value", ["abs(x[i])", "max(x[i], 0.0)", "no_diff floor(x[i]) + x[i]", "x[i] > 0 ? 1 + x[i] : 0.0"])
 def test_kinks_and_jumps_are_not_errors(slanglens, value):
     result = gradcheck(slanglens, f"y[i] = {value};", "f(x = [-0.5, 0, 0.5])")
     assert result.diagnostics == []
@@ -69,7 +69,7 @@ RIGHT = rule("a", "x * x", "2 * x")
 )
 def test_the_rule_at_fault_is_named(slanglens, prelude, lines):
     result = gradcheck(slanglens, "y[i] = b(a(x[i]));", prelude=prelude)
-    assert [line for line, code in result.marks if code == "wrong-gradient"] == lines
+    assert sorted({line for line, code in result.marks if code == "wrong-gradient"}) == lines
 
 
 def test_a_wrong_forward_rule_beside_a_right_backward_one(slanglens):

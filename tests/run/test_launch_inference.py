@@ -127,3 +127,23 @@ def test_a_kernels_own_fault_is_still_an_error(slanglens, body, code):
 def test_a_fault_that_made_up_values_may_cause_says_what_to_supply(slanglens, parameters, body, code):
     (found,) = slanglens.run(kernel(parameters, body)).diagnostics
     assert (found["code"], found["severity"]) == (code, "warning") and "the values of 'x' were made up" in found["message"]
+
+
+def test_a_host_function_shapes_its_arguments_by_the_kernels_it_dispatches(slanglens):
+    source = """
+        [CUDAKernel] void fill(TensorView<float3> y) { y[cudaThreadIdx().x, cudaThreadIdx().y] = 1; }
+        [TorchEntryPoint] TorchTensor<float3> f(TorchTensor<float3> like)
+        {
+            var y = TorchTensor<float3>.emptyLike(like);
+            __dispatch_kernel(fill, uint3(1), uint3(like.size(0), like.size(1), 1))(y);
+            return y;
+        }
+    """
+    result = slanglens.run(source, "f")
+    assert (result.diagnostics, result.launch) == ([], "f(like = zeros(8, 8, 3))")
+
+
+def test_a_linked_list_is_made_to_end(slanglens):
+    code = kernel("TensorView<int> next, TensorView<int> y", "for (int at = i; at >= 0; at = next[at]) y[i] += 1;")
+    result = slanglens.run(code, "--time-limit", 4)
+    assert result.diagnostics == [] and "next = full((4), -1)" in result.launch

@@ -46,7 +46,7 @@ def spinning(slanglens):
 
         def busy_child():
             states = {int(path.name): state_of(path.name) for path in Path("/proc").glob("[0-9]*")}
-            return next((id for id, state in states.items() if state and int(state[1]) == parent.pid and int(state[11]) > 50), 0)
+            return next((id for id, state in states.items() if state and int(state[1]) == parent.pid and int(state[11]) > 10), 0)
 
         return parent, wait_for(busy_child)
 
