@@ -133,7 +133,8 @@ Expr* Checker::passArgument(Expr* argument, const Type* type, Direction directio
     const Type* want = elementOrSelf(type);
     const bool isSameBits = have->is(TypeKind::Scalar) && want->is(TypeKind::Scalar) &&
                             componentCount(type) == componentCount(argument->type) &&
-                            (have == want || (isInteger(have->scalar) && isInteger(want->scalar)));
+                            (have == want || (isInteger(have->scalar) && isInteger(want->scalar) &&
+                                              byteSize(have->scalar) == byteSize(want->scalar)));
     if (!isSameBits && !(type->is(TypeKind::Array) && argument->type->is(TypeKind::Array)))
         return error(Code::TypeMismatch, argument->span, "an ", keyword, " argument must be exactly ", quoted(type),
                      ", but this is ", quoted(argument->type));
@@ -209,9 +210,7 @@ void Checker::checkCallRules(const Expr* call, Span nameSpan) {
         return;
     warnIfDeprecated(decl, nameSpan);
     const bool isDiscarded = call->span == discarded_;
-    if (isDiscarded && decl->attribute(NAME("NoDiscard")))
-        error(Code::InvalidStatement, call->span, "the result of '", decl->name,
-              "' must be used, since it is [NoDiscard]");
+
     const syntax::Attribute* legacy = decl->attribute(NAME("__legacy"));
     if (!legacy && !isDiscarded)
         legacy = decl->attribute(NAME("__legacy_result"));

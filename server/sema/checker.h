@@ -316,6 +316,7 @@ private:
     std::optional<Operand> checkIntrinsic(const syntax::Expr& syntax);
     Operand checkDerivativeOf(const syntax::Expr& syntax, Derivative derivative);
     Operand checkQuery(const syntax::Expr& syntax, TypeQuery query);
+    const Type* checkPackBranch(const syntax::Expr& syntax);
     Expr* checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span);
     void checkStaticAssert(const Expr* call);
 

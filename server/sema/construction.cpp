@@ -70,6 +70,11 @@ Expr* Checker::defaultValue(const Type* type, Span span) {
     Exprs nothing;
     if (Expr* made = implicitValue(type, span); made && made->kind == ExprKind::Call)
         return made;
+    if (isInterface(type) && scope_->module->languageVersion >= 2026)
+        return error(Code::TypeMismatch, span, "the interface ", quoted(type), " has no default value");
+    if (type->is(TypeKind::Array) && isInterface(type->element()) &&
+        defaultValue(type->element(), span)->type->hasError)
+        return failed(span);
     if (isStruct(type) && !isLibraryStruct(type))
         return readStruct(type, nothing, span);
     return make(isShaped(type) || type->is(TypeKind::Scalar) ? ExprKind::Zero : ExprKind::Default, type, span);
@@ -93,9 +98,8 @@ Expr* Checker::readStruct(const Type* type, Exprs& items, Span span) {
     for (Decl* field : fieldsOf(program_, type->decl)) {
         const Type* member = fieldType(program_, type, field);
         const bool hasInitializer = field->syntax && field->syntax->value;
-        const bool isFixed = hasInitializer && (field->has(Modifier::Const) ||
-                                                (field->syntax && visibilityOf(field) < visibilityOf(type->decl) &&
-                                                 !isVisibleFrom(program_, field, scope_)));
+        const bool isFixed =
+            hasInitializer && (field->has(Modifier::Const) || visibilityOf(field) < visibilityOf(type->decl));
         if (hasInitializer && (items.empty() || isFixed)) {
             members.push_back(make(ExprKind::Initializer, member, span));
             members.back()->target = {field, type->arguments};
@@ -159,6 +163,9 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
             part = makeType(program_, TypeKind::Vector, {element, type->arguments[2]});
         if (!componentCount(part) || !classify(argument, part, true) || (part->is(TypeKind::Matrix) && !isMatrix))
             return nullptr;
+        if (isMatrix && part->is(TypeKind::Vector) && componentCount(part) > 1 &&
+            part->arguments[1] != type->arguments[2])
+            return nullptr;
         parts.push_back(convert(argument, part, true));
         given += *componentCount(part);
     }
@@ -198,6 +205,10 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
             (hasOwnConstructors(program_, type) && !isPlain))
             return makeCall(constructors, arguments, span);
     }
+    if (const Type* base = baseStruct(program_, type);
+        base && hasOwnConstructors(program_, base) && !hasOwnConstructors(program_, type))
+        return error(Code::WrongArguments, span, quoted(type), " needs a constructor of its own, since its base ",
+                     quoted(base), " has one");
     if (type->decl->attribute(NAME("__builtin_type")) && !arguments.empty())
         return error(Code::WrongArguments, span, quoted(type), " cannot be made from ", quoted(arguments[0]->type));
     Exprs items = arguments;
@@ -208,7 +219,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
         arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
             return field->index < arguments.size()
                        ? static_cast<bool>(classify(arguments[field->index], fieldType(program_, type, field))) &&
-                             !field->has(Modifier::Const)
+                             !field->has(Modifier::Const) && visibilityOf(field) >= visibilityOf(type->decl)
                        : field->syntax && field->syntax->value;
         });
     ExprList converted;
@@ -239,8 +250,7 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
     if (isStruct(type))
         return items.empty() && isLibraryStruct(type) ? defaultValue(type, span) : constructStruct(type, items, span);
     if (items.empty() && !(type->is(TypeKind::Array) && type->arguments.size() == 1)) {
-        if (isInterface(type) && scope_->module->languageVersion >= 2026)
-            return error(Code::TypeMismatch, span, "an interface has no default value");
+
         if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
             if (const Operand constructors = constructorsOf(type, span); !constructors.candidates.empty())
                 if (const Fit fit = chooseOverload(constructors, {}); fit.progress == Fit::Progress::Applicable)
@@ -284,7 +294,7 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
                        : converted;
         }
         if (!hasConstructor && only->kind == ExprKind::Integer && only->integer == 0 &&
-            (isStruct(type) || type->is(TypeKind::Array) || isAbstract(type)))
+            (isStruct(type) || type->is(TypeKind::Array)))
             return defaultValue(type, span);
     }
     if (isStruct(type))
@@ -299,8 +309,8 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
         return make(ExprKind::Aggregate, type, span, arguments);
     if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple))
         return fromList(type, arguments, span);
-    if (arguments.empty() && !isShaped(type) && !isInterface(type))
-        return defaultValue(type, span);
+    if (arguments.empty() && !isShaped(type))
+        return fromList(type, {}, span);
     const std::string given = arguments.empty()
                                   ? "nothing"
                                   : join(arguments, ", ", [](const Expr* argument) { return quoted(argument->type); });

@@ -11,9 +11,13 @@ namespace {
 
 using Kind = Conversion::Kind;
 
-Conversion convertAt(int conversionCost) { return conversionCost < cost::impossible ? Conversion{Kind::Convert, conversionCost} : Conversion{}; }
+Conversion convertAt(int conversionCost) {
+    return conversionCost < cost::impossible ? Conversion{Kind::Convert, conversionCost} : Conversion{};
+}
 
-bool isString(const Type* type) { return isLibraryType(type, NAME("String")) || isLibraryType(type, NAME("NativeString")); }
+bool isString(const Type* type) {
+    return isLibraryType(type, NAME("String")) || isLibraryType(type, NAME("NativeString"));
+}
 
 bool isIntegerScalar(const Type* type) { return type->is(TypeKind::Scalar) && isInteger(type->scalar); }
 
@@ -21,7 +25,8 @@ Conversion classifyPointer(const Type* from, const Type* to, bool isExplicit) {
     if (from->is(TypeKind::NullPointer))
         return to->is(TypeKind::Pointer) ? Conversion{Kind::Zero, 1} : Conversion{};
     if (from->is(TypeKind::Pointer) && to->is(TypeKind::Pointer)) {
-        const bool isSafe = (from->element() == to->element() && from->value <= to->value) || to->element()->is(TypeKind::Void);
+        const bool isSafe =
+            (from->element() == to->element() && from->value <= to->value) || to->element()->is(TypeKind::Void);
         return convertAt(isSafe ? cost::unwrap : isExplicit ? cost::general : cost::impossible);
     }
     if (to->is(Scalar::Bool))
@@ -36,13 +41,20 @@ Conversion Checker::classifyBuiltin(Expr* value, const Type* to, bool isExplicit
     if (from->is(TypeKind::Pointer) || from->is(TypeKind::NullPointer) || to->is(TypeKind::Pointer))
         return classifyPointer(from, to, isExplicit);
     if (from->is(TypeKind::Array) && to->is(TypeKind::Array))
-        return convertAt(from->element() == to->element() && to->arguments.size() == 1 ? cost::toUnsized : cost::impossible);
-    if (isEnum(to) && !isExplicit)
+        return convertAt(from->element() == to->element() && to->arguments.size() == 1 ? cost::toUnsized
+                                                                                       : cost::impossible);
+    if (!isExplicit &&
+        (isEnum(to) || (isEnum(from) && !to->is(Scalar::Bool) && elementOrSelf(to) != tagType(program_, from))))
+        return {};
+    // The library may write `x * 2` for a generic x. Users must write `x * T(2)`.
+    if (!isExplicit && isAbstract(elementOrSelf(to)) && elementOrSelf(to) != elementOrSelf(from) &&
+        !scope_->module->isLibrary)
         return {};
     const bool isEnumerated = isEnum(from) || isEnum(to);
     const bool isLiteral = value->kind == ExprKind::Integer && !isEnumerated;
-    const int direct = numericCost(program_, isEnum(from) ? tagType(program_, from) : from, isEnum(to) ? tagType(program_, to) : to,
-                                   isLiteral ? std::optional(value->integer) : std::nullopt, isExplicit);
+    const int direct =
+        numericCost(program_, isEnum(from) ? tagType(program_, from) : from, isEnum(to) ? tagType(program_, to) : to,
+                    isLiteral ? std::optional(value->integer) : std::nullopt, isExplicit);
     return convertAt(direct + (isEnumerated ? cost::widen : 0));
 }
 
@@ -59,7 +71,9 @@ Conversion Checker::classifyOptional(Expr* value, const Type* to) {
 
 Operand Checker::implicitConstructors(const Type* type, Span span) {
     Operand constructors = constructorsOf(type, span);
-    std::erase_if(constructors.candidates, [](const Candidate& candidate) { return !candidate.reference.decl->attribute(NAME("__implicit_conversion")); });
+    std::erase_if(constructors.candidates, [](const Candidate& candidate) {
+        return !candidate.reference.decl->attribute(NAME("__implicit_conversion"));
+    });
     return constructors;
 }
 
@@ -83,7 +97,8 @@ Conversion Checker::classify(Expr* value, const Type* to, bool isExplicit) {
         return convertAt(1);
     if (isInterface(to) && conformsTo(program_, from, to))
         return {Kind::Box, cost::toBase};
-    if (isInterface(to) && value->kind == ExprKind::FunctionValue && conformsTo(program_, wrapFunction(value)->type, to))
+    if (isInterface(to) && value->kind == ExprKind::FunctionValue &&
+        conformsTo(program_, wrapFunction(value)->type, to))
         return {Kind::Callable, cost::toOptional};
     if (isStruct(to) && isStruct(from) && conformsTo(program_, from, to))
         return {Kind::ToBase, cost::toBase};
@@ -96,7 +111,8 @@ Conversion Checker::classify(Expr* value, const Type* to, bool isExplicit) {
         if (const Conversion unwrapped = classify(inner, to, isExplicit))
             return {Kind::Unwrap, unwrapped.cost + cost::unwrap};
     for (const Constraint& stated : constraintsAbout(program_, to->is(TypeKind::Parameter) ? to : from))
-        if (stated.kind == ConstraintKind::Converts && stated.subject == to && stated.bound == from && (isExplicit || stated.isImplicit))
+        if (stated.kind == ConstraintKind::Converts && stated.subject == to && stated.bound == from &&
+            (isExplicit || stated.isImplicit))
             return convertAt(cost::integerToFloat);
     // One conversion may call one constructor, and no more.
     if (isConverting_)
@@ -123,14 +139,16 @@ bool Checker::isConvertible(const Type* from, const Type* to, bool isExplicit) {
 
 void Checker::warnIfLossy(const Expr* value, const Type* to, int conversionCost) {
     const Type* element = elementOrSelf(to);
-    if (conversionCost < cost::lossy || scope_->module->isLibrary || element->is(Scalar::Bool) || !element->is(TypeKind::Scalar))
+    if (conversionCost < cost::lossy || scope_->module->isLibrary || element->is(Scalar::Bool) ||
+        !element->is(TypeKind::Scalar))
         return;
     if (isFloat(element->scalar) && (value->kind == ExprKind::Float || value->kind == ExprKind::Integer))
         return;
     if (const auto constant = isInteger(element->scalar) ? knownInteger(constantOf(program_, *value)) : std::nullopt)
         if (wrapInteger(element->scalar, *constant) == *constant)
             return;
-    const std::string message = concat(quoted(value->type), " is converted to ", quoted(to), " implicitly; write ", show(to), "(...) if that is meant");
+    const std::string message = concat(quoted(value->type), " is converted to ", quoted(to), " implicitly; write ",
+                                       show(to), "(...) if that is meant");
     sink_->add(Code::ImplicitConversion, value->span, message).slangNumber = 30081;
 }
 
@@ -154,7 +172,8 @@ Expr* Checker::convert(Expr* value, const Type* to, bool isExplicit) {
     case Kind::Box: converted = make(ExprKind::Box, to, span, {value}); break;
     case Kind::Reoptional: converted = convertOptional(value, to); break;
     case Kind::ToOptional:
-        converted = make(ExprKind::Aggregate, to, span, {makeInteger(scalarType(program_, Scalar::Bool), 1, span), convert(value, to->element())});
+        converted = make(ExprKind::Aggregate, to, span,
+                         {makeInteger(scalarType(program_, Scalar::Bool), 1, span), convert(value, to->element())});
         break;
     case Kind::Convert:
         if (!isExplicit)
@@ -169,14 +188,15 @@ Expr* Checker::convert(Expr* value, const Type* to, bool isExplicit) {
 Expr* Checker::convertOptional(Expr* value, const Type* to) {
     // The value is needed twice, so a helper takes it as a parameter.
     Decl* helper = synthesize(program_.arena, DeclKind::Function, NAME("$convert"), scope_, value->span);
-    Decl* parameter = helper->parameters.emplace_back(synthesize(program_.arena, DeclKind::Parameter, NAME("optional"), helper, value->span));
-    parameter->type = value->type;
+    Decl* parameter = addParameter(program_, helper, NAME("optional"), value->type);
     helper->type = to;
     synthesizeBody(program_, helper, [&](Checker& inner) {
         const auto fields = fieldsOf(program_, value->type->decl);
         Expr* source = inner.makeVariable({parameter}, value->span);
         Expr* present = inner.convert(inner.makeField(source, fields[1], value->span), to);
-        return inner.make(ExprKind::Conditional, to, value->span, {inner.makeField(source, fields[0], value->span), present, inner.make(ExprKind::Zero, to, value->span)});
+        return inner.make(
+            ExprKind::Conditional, to, value->span,
+            {inner.makeField(source, fields[0], value->span), present, inner.make(ExprKind::Zero, to, value->span)});
     });
     Expr* call = make(ExprKind::Call, to, value->span, {value});
     call->target = identityRef(program_, helper);

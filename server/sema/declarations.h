@@ -9,6 +9,8 @@ namespace slanglens::sema {
 // declare.cpp
 /// A declaration with no syntax, whose signature its maker fills in.
 Decl* synthesize(Arena& arena, DeclKind kind, Name name, Decl* parent, Span span);
+/// Appends a parameter to a made-up function.
+Decl* addParameter(Program& program, Decl* function, Name name, const Type* type);
 /// Gives `owner` these generic parameters after those of its parent.
 void setGenerics(Program& program, Decl* owner, std::span<Decl* const> own);
 /// Makes the declaration and all inside it, without entering it in its parent.
@@ -65,7 +67,11 @@ void validateVisibility(Program& program, Decl* decl);
 void validate(Program& program, Decl* decl);
 void validateDeferredUses(Program& program, ModuleState& module);
 
+// variables.cpp
+void validateVariable(Program& program, Checker& checker, Decl* variable, const Expr* value);
+
 // attributes.cpp
 void validateAttributes(Program& program, Decl* decl);
+void validateAttributes(Checker& checker, const syntax::Stmt& statement);
 
 } // namespace slanglens::sema

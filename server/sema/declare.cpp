@@ -46,11 +46,8 @@ void declareParameters(Program& program, Decl* decl) {
                       decl->parent->syntax ? decl->parent->syntax->parameters : syntax::List<syntax::Decl>());
     if (decl->syntax)
         addParameters(program, decl, decl->syntax->parameters);
-    if (decl->kind == DeclKind::Accessor && decl->name == NAME("set") && decl->syntax->parameters.empty()) {
-        Decl* value = synthesize(program.arena, DeclKind::Parameter, NAME("newValue"), decl, decl->span);
-        value->index = static_cast<uint32_t>(decl->parameters.size());
-        decl->parameters.push_back(value);
-    }
+    if (decl->kind == DeclKind::Accessor && decl->name == NAME("set") && decl->syntax->parameters.empty())
+        addParameter(program, decl, NAME("newValue"), nullptr);
 }
 
 void declareGenerics(Program& program, Decl* decl) {
@@ -96,6 +93,13 @@ Decl* synthesize(Arena& arena, DeclKind kind, Name name, Decl* parent, Span span
         decl->generics = parent->generics;
     }
     return decl;
+}
+
+Decl* addParameter(Program& program, Decl* function, Name name, const Type* type) {
+    Decl* parameter = synthesize(program.arena, DeclKind::Parameter, name, function, function->span);
+    parameter->index = static_cast<uint32_t>(function->parameters.size());
+    parameter->type = type;
+    return function->parameters.emplace_back(parameter);
 }
 
 void setGenerics(Program& program, Decl* owner, std::span<Decl* const> own) {
@@ -154,7 +158,11 @@ void declareMember(Program& program, const syntax::Decl& syntax, Decl* container
     Decl* member = declare(program, program.arena, syntax, container);
     if (member->kind >= DeclKind::Module && member->kind <= DeclKind::Include)
         member->name = Name();
-    addMember(container, member);
+    // In an extension, `extern` only puts attributes on a field that the struct has.
+    if (member->storage == Storage::Field && member->has(Modifier::Extern) && container->kind == DeclKind::Extension)
+        container->members.push_back(member);
+    else
+        addMember(container, member);
     if (member->kind == DeclKind::Function)
         noteFunction(program, member);
     if (member->kind == DeclKind::Extension && !member->module->isLibrary)

@@ -66,9 +66,22 @@ bool isInert(Program& program, const Decl* decl, const Type* type) {
     return decl->has(Modifier::NoDiff) || (type->isGeneric && !differentialOf(program, type));
 }
 
+/// A function with exactly this signature that calls `callee`, which takes interfaces where it has other types.
+DeclRef adapt(Program& program, Decl* original, const Signature& signature, const Operand& callee, Span span) {
+    Decl* adapter = synthesize(program.arena, DeclKind::Function, original->name, original, span);
+    adapter->type = signature.result;
+    for (const SignatureParameter& parameter : signature.parameters)
+        addParameter(program, adapter, parameter.name, parameter.type)->direction = parameter.direction;
+    synthesizeBody(program, adapter,
+                   [&](Checker& checker) { return checker.makeCall(callee, checker.parameterValues(), span); });
+    return identityRef(program, adapter);
+}
+
 /// Calls `callee` as if from the derivative of `original`, and gives what that call reaches.
-DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand callee, const Association& association, Span span) {
-    const std::vector<Derivative> derivatives(association.derivative.has_value(), association.derivative.value_or(Derivative::Forward));
+DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand callee, const Association& association,
+                   Span span) {
+    const std::vector<Derivative> derivatives(association.derivative.has_value(),
+                                              association.derivative.value_or(Derivative::Forward));
     const Signature signature = signatureOf(program, identityRef(program, original), derivatives);
     if (callee.isError())
         return {};
@@ -82,12 +95,19 @@ DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand c
         arguments.back()->isAssignable = true;
     }
     const auto isMethod = [](const Candidate& candidate) { return isInstanceMember(candidate.reference.decl); };
-    const std::string wanted = concat(show(signature.result), " (", join(signature.parameters, ", ", [](const SignatureParameter& parameter) {
-        return concat(parameter.direction == Direction::InOut ? "inout " : parameter.direction == Direction::Out ? "out " : "", show(parameter.type));
-    }), ")");
+    const std::string wanted = concat(show(signature.result), " (",
+                                      join(signature.parameters, ", ",
+                                           [](const SignatureParameter& parameter) {
+                                               return concat(parameter.direction == Direction::InOut ? "inout "
+                                                             : parameter.direction == Direction::Out ? "out "
+                                                                                                     : "",
+                                                             show(parameter.type));
+                                           }),
+                                      ")");
     if (signature.hasThis && std::ranges::any_of(callee.candidates, isMethod)) {
         for (Candidate& candidate : callee.candidates)
-            candidate.receiver = checker.make(ExprKind::Zero, original->thisType, span), candidate.receiver->isAssignable = true;
+            candidate.receiver = checker.make(ExprKind::Zero, original->thisType, span),
+            candidate.receiver->isAssignable = true;
         arguments.erase(arguments.begin());
     }
     const Types own = identityRef(program, original).arguments.last(ownGenerics(original).size());
@@ -104,17 +124,28 @@ DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand c
             continue;
         const Signature found = signatureOf(program, call->target);
         const auto isSame = [](const SignatureParameter& a, const SignatureParameter& b) {
-            const auto isWritten = [](Direction direction) { return direction == Direction::Out || direction == Direction::InOut; };
+            const auto isWritten = [](Direction direction) {
+                return direction == Direction::Out || direction == Direction::InOut;
+            };
             return a.type == b.type && isWritten(a.direction) == isWritten(b.direction);
         };
         const size_t count = arguments.size();
+        const auto isBoxed = [](const Expr* operand) { return operand->kind == ExprKind::Box; };
+        if (!signature.hasThis && found.result == signature.result && std::ranges::any_of(call->operands, isBoxed)) {
+            probe.commit();
+            return adapt(program, original, signature, callee, span);
+        }
         if (found.result != signature.result || found.parameters.size() < count || found.hasThis > signature.hasThis ||
-            !std::ranges::equal(std::span(signature.parameters).last(count), std::span(found.parameters).subspan(found.hasThis, count), isSame))
+            !std::ranges::equal(std::span(signature.parameters).last(count),
+                                std::span(found.parameters).subspan(found.hasThis, count), isSame))
             continue;
         probe.commit();
         return call->target;
     }
-    checker.error(Code::DerivativeMismatch, span, "the ", association.derivative ? association.derivative == Derivative::Forward ? "forward derivative" : "backward derivative" : "primal substitute",
+    checker.error(Code::DerivativeMismatch, span, "the ",
+                  association.derivative
+                      ? association.derivative == Derivative::Forward ? "forward derivative" : "backward derivative"
+                      : "primal substitute",
                   " of '", original->name, "' must have the signature '", wanted, "'");
     return {};
 }
@@ -133,7 +164,8 @@ std::vector<Decl*> namedOriginals(Checker& checker, const syntax::Attribute& att
 }
 
 /// `provider` as the custom derivative of `original`, or nothing. Reports go to `sink`.
-DeclRef bindProvider(Program& program, Decl* original, Decl* provider, const Association& association, Span span, Sink& sink) {
+DeclRef bindProvider(Program& program, Decl* original, Decl* provider, const Association& association, Span span,
+                     Sink& sink) {
     Checker checker(program, resolve(program, original));
     const Checker::Probe probe(checker);
     Operand callee{.kind = Operand::Kind::Functions, .span = span};
@@ -152,7 +184,8 @@ DeclRef bindProvider(Program& program, Decl* original, Decl* provider, const Ass
 void findCustom(Program& program, Decl* function, const Association& association, DerivativeInfo& info) {
     if (const syntax::Attribute* attribute = findAttribute(*function, association.attribute)) {
         Checker checker(program, function);
-        info.*association.slot = bindCustom(program, checker, function, checker.checkOperand(*attribute->arguments[0]), association, attribute->span);
+        info.*association.slot = bindCustom(program, checker, function, checker.checkOperand(*attribute->arguments[0]),
+                                            association, attribute->span);
         // A broken one is reported once, here.
         info.isForward |= association.derivative != Derivative::Backward;
         info.isBackward |= association.derivative != Derivative::Forward;
@@ -178,17 +211,21 @@ Signature signatureOf(Program& program, DeclRef function, std::span<const Deriva
     const Decl* decl = resolve(program, function.decl);
     // A witness keeps its requirement's view of what is differentiable.
     const Decl* model = decl->state->requirement ? decl->state->requirement.decl : decl;
-    Signature signature{.hasThis = decl->thisType && decl->kind != DeclKind::Constructor, .result = substitute(program, decl->type, function)};
+    Signature signature{.hasThis = decl->thisType && decl->kind != DeclKind::Constructor,
+                        .result = substitute(program, decl->type, function)};
     signature.parameters.reserve(decl->parameters.size() + 1);
     signature.isResultNoDiff = isInert(program, model, model->type);
     if (signature.hasThis) {
-        const bool isMarked = model->attribute(NAME("NoDiffThis")) || (model->kind == DeclKind::Accessor && model->parent->attribute(NAME("NoDiffThis")));
-        signature.parameters.push_back({NAME("this"), substitute(program, decl->thisType, function), decl->direction,
-                                        isMarked || (model->thisType->isGeneric && !differentialOf(program, model->thisType))});
+        const bool isMarked = model->attribute(NAME("NoDiffThis")) ||
+                              (model->kind == DeclKind::Accessor && model->parent->attribute(NAME("NoDiffThis")));
+        signature.parameters.push_back(
+            {NAME("this"), substitute(program, decl->thisType, function), decl->direction,
+             isMarked || (model->thisType->isGeneric && !differentialOf(program, model->thisType))});
     }
     for (const Decl* parameter : decl->parameters) {
         const Decl* declared = model->parameters[parameter->index];
-        signature.parameters.push_back({parameter->name, substitute(program, parameter->type, function), parameter->direction, isInert(program, declared, declared->type)});
+        signature.parameters.push_back({parameter->name, substitute(program, parameter->type, function),
+                                        parameter->direction, isInert(program, declared, declared->type)});
     }
     for (const Derivative derivative : derivatives)
         signature = differentiate(program, signature, derivative);
@@ -196,7 +233,8 @@ Signature signatureOf(Program& program, DeclRef function, std::span<const Deriva
 }
 
 void assumeDerivatives(Decl* function, const DerivativeInfo& model) {
-    function->state->derivatives = std::make_unique<DerivativeInfo>(DerivativeInfo{.isForward = model.isForward, .isBackward = model.isBackward});
+    function->state->derivatives =
+        std::make_unique<DerivativeInfo>(DerivativeInfo{.isForward = model.isForward, .isBackward = model.isBackward});
 }
 
 const DerivativeInfo& derivativeInfoOf(Program& program, Decl* function) {
@@ -204,9 +242,12 @@ const DerivativeInfo& derivativeInfoOf(Program& program, Decl* function) {
         return *function->state->derivatives;
     DerivativeInfo& info = *(function->state->derivatives = std::make_unique<DerivativeInfo>());
     resolve(program, function);
-    const auto isMarked = [&](Name name) { return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name)); };
+    const auto isMarked = [&](Name name) {
+        return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name));
+    };
     info.isAssumed = isMarked(NAME("TreatAsDifferentiable")) || isMarked(NAME("HasTrivialForwardDerivative"));
-    info.isBackward = info.isAssumed || isMarked(NAME("Differentiable")) || isMarked(NAME("BackwardDifferentiable")) || isMarked(NAME("MaybeDifferentiable"));
+    info.isBackward = info.isAssumed || isMarked(NAME("Differentiable")) || isMarked(NAME("BackwardDifferentiable")) ||
+                      isMarked(NAME("MaybeDifferentiable"));
     info.isForward = info.isBackward || isMarked(NAME("ForwardDifferentiable"));
     for (const Association& association : associations)
         findCustom(program, function, association, info);
@@ -235,7 +276,8 @@ void validateDerivatives(Program& program, Decl* function) {
         Checker checker(program, function);
         const syntax::Attribute* direct = findAttribute(*function, association.attribute);
         if (direct && function->isRequirement() && !function->syntax->body)
-            checker.error(Code::DerivativeMismatch, direct->span, "an interface requirement cannot have a custom derivative");
+            checker.error(Code::DerivativeMismatch, direct->span,
+                          "an interface requirement cannot have a custom derivative");
         const syntax::Attribute* attribute = findAttribute(*function, association.reverseAttribute);
         if (!attribute)
             continue;
@@ -246,11 +288,13 @@ void validateDerivatives(Program& program, Decl* function) {
         });
         const syntax::Expr* name = attribute->arguments[0];
         if (!originals.empty())
-            checker.record((name->kind == syntax::ExprKind::Generic ? name->left : name)->anchorSpan(), {bound == originals.end() ? originals[0] : *bound}, nullptr);
+            checker.record((name->kind == syntax::ExprKind::Generic ? name->left : name)->anchorSpan(),
+                           {bound == originals.end() ? originals[0] : *bound}, nullptr);
         if (bound == originals.end())
             std::ranges::copy(misfits.reports, std::back_inserter(checker.sink().reports));
         else if ((*bound)->isRequirement() && !(*bound)->syntax->body)
-            checker.error(Code::DerivativeMismatch, attribute->span, "an interface requirement cannot have a custom derivative");
+            checker.error(Code::DerivativeMismatch, attribute->span,
+                          "an interface requirement cannot have a custom derivative");
     }
 }
 

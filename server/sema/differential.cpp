@@ -34,7 +34,8 @@ const Type* makeDifferentialStruct(Program& program, Decl* origin) {
     bool isOwnDifferential = isStruct(self);
     for (Decl* field : isStruct(self) ? fieldsOf(program, self->decl) : std::span<Decl* const>()) {
         const Type* type = fieldType(program, self, field);
-        const bool isCarried = !field->has(Modifier::NoDiff) && conformsToLibrary(program, type, NAME("IDifferentiable"));
+        const bool isCarried =
+            !field->has(Modifier::NoDiff) && conformsToLibrary(program, type, NAME("IDifferentiable"));
         const Type* differential = isCarried ? differentialOf(program, type) : nullptr;
         isOwnDifferential &= differential == type;
         if (!differential)
@@ -54,7 +55,9 @@ Expr* partOf(Program& program, Checker& checker, Expr* whole, size_t index) {
     const Span span = whole->span;
     if (isStruct(whole->type))
         return checker.makeField(whole, fieldsOf(program, whole->type->decl)[index], span);
-    return checker.makeIndex(whole, ExprList{checker.makeInteger(scalarType(program, Scalar::I32), static_cast<int64_t>(index), span)}, span);
+    return checker.makeIndex(
+        whole, ExprList{checker.makeInteger(scalarType(program, Scalar::I32), static_cast<int64_t>(index), span)},
+        span);
 }
 
 } // namespace
@@ -82,7 +85,8 @@ const Type* differentialOf(Program& program, const Type* type) {
     if (isPack(type)) {
         TypeList elements;
         for (const Type* element : elementsOf(program, type)) {
-            const Type* differential = differentialOf(program, isPack(element) ? makeType(program, TypeKind::Each, {element}) : element);
+            const Type* differential =
+                differentialOf(program, isPack(element) ? makeType(program, TypeKind::Each, {element}) : element);
             if (!differential)
                 return nullptr;
             elements.push_back(isPack(element) ? makeType(program, TypeKind::Expand, {differential}) : differential);
@@ -92,14 +96,16 @@ const Type* differentialOf(Program& program, const Type* type) {
     const Facet* facet = differentiableFacet(program, type);
     if (!facet)
         return nullptr;
-    return namedType(program, {membersNamed(program, facet->container.decl, NAME("Differential"))[0], keep(program, {&type, 1})});
+    return namedType(
+        program, {membersNamed(program, facet->container.decl, NAME("Differential"))[0], keep(program, {&type, 1})});
 }
 
 const Type* pairOf(Program& program, const Type* type) {
     if (isPack(type)) {
         TypeList elements;
         for (const Type* element : elementsOf(program, type)) {
-            const Type* pair = isPack(element) ? pairOf(program, makeType(program, TypeKind::Each, {element})) : pairOf(program, element);
+            const Type* pair = isPack(element) ? pairOf(program, makeType(program, TypeKind::Each, {element}))
+                                               : pairOf(program, element);
             elements.push_back(!pair ? element : isPack(element) ? makeType(program, TypeKind::Expand, {pair}) : pair);
         }
         return packType(program, elements);
@@ -107,7 +113,10 @@ const Type* pairOf(Program& program, const Type* type) {
     const Facet* facet = differentiableFacet(program, type);
     if (!facet)
         return nullptr;
-    return libraryType(program, facet->container.decl->name == NAME("IDifferentiable") ? NAME("DifferentialPair") : NAME("DifferentialPtrPair"), {type});
+    return libraryType(program,
+                       facet->container.decl->name == NAME("IDifferentiable") ? NAME("DifferentialPair")
+                                                                              : NAME("DifferentialPtrPair"),
+                       {type});
 }
 
 Decl* differentialFieldOf(Program& program, Decl* field) {
@@ -128,14 +137,12 @@ DeclRef synthesizeDifferentialMethod(Program& program, DeclRef requirement) {
     if (const auto known = program.differentialMethods.find(key); known != program.differentialMethods.end())
         return {known->second};
     const Type* type = differentialOf(program, conformerOf(requirement));
-    Decl* method = synthesize(program.arena, DeclKind::Function, requirement.decl->name, program.library->root, requirement.decl->span);
+    Decl* method = synthesize(program.arena, DeclKind::Function, requirement.decl->name, program.library->root,
+                              requirement.decl->span);
     program.differentialMethods[key] = method;
     method->type = type;
-    for (const Decl* parameter : resolve(program, requirement.decl)->parameters) {
-        Decl* copy = method->parameters.emplace_back(synthesize(program.arena, DeclKind::Parameter, parameter->name, method, method->span));
-        copy->index = parameter->index;
-        copy->type = type;
-    }
+    for (const Decl* parameter : resolve(program, requirement.decl)->parameters)
+        addParameter(program, method, parameter->name, type);
     assumeDerivatives(method, {.isForward = true, .isBackward = true});
     synthesizeBody(program, method, [&](Checker& checker) {
         const ExprList operands = checker.parameterValues();
@@ -146,8 +153,10 @@ DeclRef synthesizeDifferentialMethod(Program& program, DeclRef requirement) {
         };
         if (type != conformerOf(requirement))
             return apply(type, operands);
-        const size_t count = isStruct(type) ? fieldsOf(program, type->decl).size() : type->is(TypeKind::Tuple) ? elementsOf(program, type).size()
-                             : type->is(TypeKind::Array) ? knownInteger(type->arguments.back()).value_or(0) : 0;
+        const size_t count = isStruct(type)              ? fieldsOf(program, type->decl).size()
+                             : type->is(TypeKind::Tuple) ? elementsOf(program, type).size()
+                             : type->is(TypeKind::Array) ? knownInteger(type->arguments.back()).value_or(0)
+                                                         : 0;
         Expr* zero = checker.make(ExprKind::Zero, type, method->span);
         ExprList members;
         for (size_t index = 0; index < count; ++index) {
@@ -155,7 +164,8 @@ DeclRef synthesizeDifferentialMethod(Program& program, DeclRef requirement) {
             for (Expr* operand : operands)
                 arguments.push_back(partOf(program, checker, operand, index));
             const Type* part = partOf(program, checker, zero, index)->type;
-            const bool isCarried = differentialOf(program, part) == part && conformsToLibrary(program, part, NAME("IDifferentiable"));
+            const bool isCarried =
+                differentialOf(program, part) == part && conformsToLibrary(program, part, NAME("IDifferentiable"));
             members.push_back(isCarried ? apply(part, arguments) : checker.make(ExprKind::Zero, part, method->span));
         }
         return count ? checker.make(ExprKind::Aggregate, type, method->span, members) : zero;
@@ -171,18 +181,23 @@ void validateDifferential(Program& program, Decl* container, Span conformance) {
     Sink& sink = sinkFor(container);
     const Type* second = differentialOf(program, differential);
     if (second && second != differential && !second->hasError) {
-        sink.add(Code::DerivativeMismatch, conformance, concat("the Differential of ", quoted(differential), " must be itself, since it is the Differential of ", quoted(self)));
+        sink.add(Code::DerivativeMismatch, conformance,
+                 concat("the Differential of ", quoted(differential),
+                        " must be itself, since it is the Differential of ", quoted(self)));
         return;
     }
     for (Decl* field : fieldsOf(program, self->decl)) {
-        if (const syntax::Attribute* named = field->attribute(NAME("DerivativeMember")); named && named->arguments.size() == 1 && named->arguments[0]->left) {
+        if (const syntax::Attribute* named = field->attribute(NAME("DerivativeMember"));
+            named && named->arguments.size() == 1 && named->arguments[0]->left) {
             Checker checker(program, field);
             const syntax::Expr& member = *named->arguments[0];
             Expr* object = checker.make(ExprKind::Zero, checker.checkType(*member.left), member.span);
             checker.memberOf(Checker::asOperand(object), member.name, member.span, member.anchorSpan());
-        } else if (isStruct(differential) && field->syntax && differentialOfField(program, field) && !differentialFieldOf(program, field) &&
-                   membersNamed(program, container, NAME("dadd")).empty()) {
-            sink.add(Code::DerivativeMismatch, field->span, concat(quoted(differential), " has no field for the derivative of '", field->name, "'; add one, or mark it no_diff"));
+        } else if (isStruct(differential) && field->syntax && differentialOfField(program, field) &&
+                   !differentialFieldOf(program, field) && membersNamed(program, container, NAME("dadd")).empty()) {
+            sink.add(Code::DerivativeMismatch, field->span,
+                     concat(quoted(differential), " has no field for the derivative of '", field->name,
+                            "'; add one, or mark it no_diff"));
         }
     }
 }

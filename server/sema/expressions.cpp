@@ -168,7 +168,12 @@ Operand Checker::checkNoDiff(const syntax::Expr& syntax) {
     const syntax::Expr* inner = syntax.left;
     while (inner->kind == syntax::ExprKind::Paren || inner->kind == syntax::ExprKind::Try)
         inner = inner->left;
-    if (inner->kind == syntax::ExprKind::Name || inner->kind == syntax::ExprKind::Member)
+    if (scope_->isCallable() && lambdas_.empty() && !scope_->module->isLibrary &&
+        !derivativeInfoOf(program_, scope_).isForward)
+        return asOperand(error(Code::InvalidOperands, syntax.span, "'no_diff' has no meaning in '", scope_->name,
+                               "', which is not differentiable"));
+    if (inner->kind == syntax::ExprKind::Name || inner->kind == syntax::ExprKind::Member ||
+        (operand.value->kind == ExprKind::Binary && inner->kind == syntax::ExprKind::Binary))
         return asOperand(error(Code::InvalidOperands, syntax.span,
                                "'no_diff' goes before a call or a subscript; for a variable, use detach(...)"));
     return asOperand(make(ExprKind::NoDiff, operand.value->type, syntax.span, {operand.value}));

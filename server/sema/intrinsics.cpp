@@ -76,6 +76,20 @@ Operand Checker::checkQuery(const syntax::Expr& syntax, TypeQuery query) {
     return asOperand(constant);
 }
 
+const Type* Checker::checkPackBranch(const syntax::Expr& syntax) {
+    const Type* pack = checkGenericArgument(*syntax.arguments[0]);
+    if (!isPack(pack) && !pack->is(TypeKind::Tuple))
+        return pack->hasError
+                   ? pack
+                   : error(Code::InvalidOperands, syntax.span, "'__packBranch' takes a pack, not ", quoted(pack))->type;
+    pack = packType(program_, elementsOf(program_, pack));
+    const Type* ifEmpty = checkType(*syntax.arguments[1]);
+    program_.assumptions.push_back({.kind = ConstraintKind::NonEmpty, .subject = pack});
+    const Type* otherwise = checkType(*syntax.arguments[2]);
+    program_.assumptions.pop_back();
+    return makeType(program_, TypeKind::Branch, {pack, ifEmpty, otherwise});
+}
+
 Expr* Checker::checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span) {
     if (dispatch.arguments.size() != 3)
         return error(Code::WrongArguments, dispatch.span,
@@ -112,17 +126,8 @@ std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
     if (syntax.left->kind != syntax::ExprKind::Name)
         return std::nullopt;
     const Name name = syntax.left->name;
-    if (name == NAME("__packBranch") && syntax.arguments.size() == 3) {
-        const Type* pack = checkGenericArgument(*syntax.arguments[0]);
-        if (!isPack(pack) && !pack->is(TypeKind::Tuple))
-            return asOperand(pack->hasError ? failed(syntax.span)
-                                            : error(Code::InvalidOperands, syntax.span,
-                                                    "'__packBranch' takes a pack, not ", quoted(pack)));
-        return asOperand(makeType(program_, TypeKind::Branch,
-                                  {packType(program_, elementsOf(program_, pack)), checkType(*syntax.arguments[1]),
-                                   checkType(*syntax.arguments[2])}),
-                         syntax.span);
-    }
+    if (name == NAME("__packBranch") && syntax.arguments.size() == 3)
+        return asOperand(checkPackBranch(syntax), syntax.span);
     const bool isForward = name == NAME("fwd_diff") || name == NAME("__fwd_diff");
     const bool isBackward = name == NAME("bwd_diff") || name == NAME("__bwd_diff");
     const auto query = queryNamed(name);

@@ -14,15 +14,9 @@ void conformToFunction(Program& program, Decl* closure, Decl* call, bool isDiffe
     for (const Decl* parameter : call->parameters)
         parameters.push_back(parameter->type);
     const Name interface = isDifferentiable ? NAME("IDifferentiableFunc") : NAME("IFunc");
-    closure->state->bases = {{libraryType(program, interface, {call->type, packType(program, parameters)}), closure->span}};
+    closure->state->bases = {
+        {libraryType(program, interface, {call->type, packType(program, parameters)}), closure->span}};
     program.facets.erase(call->thisType);
-}
-
-Decl* addParameter(Program& program, Decl* function, const Type* type) {
-    Decl* parameter = synthesize(program.arena, DeclKind::Parameter, Name(concat("p", function->parameters.size())), function, function->span);
-    parameter->index = static_cast<uint32_t>(function->parameters.size());
-    parameter->type = type;
-    return function->parameters.emplace_back(parameter);
 }
 
 } // namespace
@@ -51,7 +45,8 @@ Expr* Checker::capture(Decl* local, size_t depth, Span span) {
     const auto index = static_cast<size_t>(std::ranges::find(lambda.captures, local) - lambda.captures.begin());
     if (index == fields.size()) {
         lambda.captures.push_back(local);
-        Decl* field = fields.emplace_back(synthesize(program_.arena, DeclKind::Variable, local ? local->name : NAME("this"), lambda.closure, span));
+        Decl* field = fields.emplace_back(
+            synthesize(program_.arena, DeclKind::Variable, local ? local->name : NAME("this"), lambda.closure, span));
         field->storage = Storage::Field;
         field->index = static_cast<uint32_t>(index);
         field->type = local ? local->type : scope_->thisType;
@@ -70,7 +65,8 @@ Expr* Checker::checkLambda(const syntax::Expr& syntax) {
     {
         const LocalScope scope(*this);
         for (const syntax::Decl* parameter : written.parameters) {
-            Decl* local = declareLocal(*parameter, parameter->type ? checkType(*parameter->type) : program_.error, program_.arena);
+            Decl* local = declareLocal(*parameter, parameter->type ? checkType(*parameter->type) : program_.error,
+                                       program_.arena);
             local->index = static_cast<uint32_t>(call->parameters.size());
             call->parameters.push_back(local);
         }
@@ -95,7 +91,7 @@ Expr* Checker::wrapFunction(Expr* function) {
         Decl* call = makeClosure(function->span);
         call->type = function->type->element();
         for (const Type* type : function->type->arguments.subspan(1))
-            addParameter(program_, call, type);
+            addParameter(program_, call, Name(concat("p", call->parameters.size())), type);
         const DerivativeInfo& info = derivativeInfoOf(program_, function->target.decl);
         assumeDerivatives(call, info);
         synthesizeBody(program_, call, [&](Checker& inner) {
@@ -112,7 +108,8 @@ Expr* Checker::wrapFunction(Expr* function) {
 }
 
 Expr* Checker::lambdaFunction(Expr* lambda, const Type* wanted) {
-    if (!isStruct(lambda->type) || lambda->type->decl->name != NAME("$lambda") || !lambda->type->decl->state->fields.empty())
+    if (!isStruct(lambda->type) || lambda->type->decl->name != NAME("$lambda") ||
+        !lambda->type->decl->state->fields.empty())
         return nullptr;
     Decl* call = lambda->type->decl->members[0];
     TypeList parts{call->type};
@@ -124,9 +121,10 @@ Expr* Checker::lambdaFunction(Expr* lambda, const Type* wanted) {
     Decl* function = synthesize(program_.arena, DeclKind::Function, NAME("$lambda"), scope_, lambda->span);
     function->type = call->type;
     for (const Decl* parameter : call->parameters)
-        addParameter(program_, function, parameter->type);
+        addParameter(program_, function, parameter->name, parameter->type);
     synthesizeBody(program_, function, [&](Checker& inner) {
-        return inner.callValue(inner.make(ExprKind::Aggregate, lambda->type, lambda->span), inner.parameterValues(), lambda->span);
+        return inner.callValue(inner.make(ExprKind::Aggregate, lambda->type, lambda->span), inner.parameterValues(),
+                               lambda->span);
     });
     Expr* value = make(ExprKind::FunctionValue, type, lambda->span);
     value->target = identityRef(program_, function);

@@ -9,7 +9,8 @@ namespace slanglens::sema {
 void Checker::addLocal(Decl* local) {
     const auto inScope = std::span(locals_).subspan(firstInScope_);
     const auto earlier = std::ranges::find(inScope, local->name, &Decl::name);
-    if (local->name && earlier != inScope.end() && !(*earlier)->isCallable() && !((*earlier)->type && (*earlier)->type->hasError)) {
+    if (local->name && earlier != inScope.end() && !(*earlier)->isCallable() &&
+        !((*earlier)->type && (*earlier)->type->hasError)) {
         error(Code::Redeclaration, local->span, "'", local->name, "' is already declared in this scope");
         sink_->reports.back().notes.emplace_back((*earlier)->span, "first declared here");
     }
@@ -31,13 +32,12 @@ Stmt* Checker::checkLocalVariable(const syntax::Decl& syntax) {
     const Type* declared = syntax.type ? checkType(*syntax.type) : nullptr;
     Expr* value = syntax.value ? checkExpr(*syntax.value) : nullptr;
     const Type* type = checkInitializer(syntax, declared, value);
-    if (type->is(TypeKind::Void) && declared)
-        type = error(Code::InvalidDeclaration, syntax.nameSpan, "a variable cannot be 'void'")->type;
-    else if (type->is(TypeKind::Array) && type->arguments.size() == 1 && !value)
-        type = error(Code::InvalidDeclaration, syntax.nameSpan, "the array '", syntax.name, "' needs a size or an initializer")->type;
+    if (type->is(TypeKind::Array) && type->arguments.size() == 1 && !value)
+        type = error(Code::InvalidDeclaration, syntax.nameSpan, "the array '", syntax.name,
+                     "' needs a size or an initializer")
+                   ->type;
     Decl* local = declareLocal(syntax, type, *arena_);
-    if (local->storage == Storage::Shared && !local->has(Modifier::Static))
-        error(Code::InvalidDeclaration, local->span, "'groupshared' variables go outside functions, or are 'static'");
+    validateVariable(program_, *this, local, value);
     if (!value && local->storage != Storage::Shared)
         if ((value = implicitValue(type, syntax.nameSpan)))
             value->isImplicit = true;
@@ -65,14 +65,16 @@ void Checker::checkLocalDeclaration(const syntax::Decl& syntax) {
     if (decl->kind == DeclKind::Enum && (decl->attribute(NAME("UnscopedEnum")) || decl->name.text().starts_with('$')))
         locals_.insert(locals_.end(), decl->members.begin(), decl->members.end());
     for (Decl* local : locals_)
-        if (local->kind != DeclKind::Parameter && (local->kind != DeclKind::Variable || local->storage != Storage::Local))
+        if (local->kind != DeclKind::Parameter &&
+            (local->kind != DeclKind::Variable || local->storage != Storage::Local))
             decl->state->outerLocals.push_back(local);
     validate(program_, decl);
     std::vector<Decl*> pending{decl};
     for (size_t next = 0; next < pending.size(); ++next) {
         Decl* inner = pending[next];
         pending.insert(pending.end(), inner->members.begin(), inner->members.end());
-        if (const Body* body = inner->isCallable() && inner->syntax && inner->syntax->body ? bodyOf(program_, inner) : nullptr) {
+        if (const Body* body =
+                inner->isCallable() && inner->syntax && inner->syntax->body ? bodyOf(program_, inner) : nullptr) {
             std::ranges::copy(inner->state->body->sink.reports, std::back_inserter(sink_->reports));
             std::ranges::copy(body->references, std::back_inserter(sink_->references));
             sink_->failures += body->hasErrors;

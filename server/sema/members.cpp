@@ -63,6 +63,14 @@ bool hasRepeats(Elements elements) {
     return std::ranges::adjacent_find(elements) != elements.end();
 }
 
+/// An extension counts only where its module is imported, unless that is the module of the type itself.
+bool isInReach(const Member& member, const Module* from) {
+    const Decl* container = member.reference.decl->parent;
+    const Module* home = container->module;
+    return container->kind != DeclKind::Extension || home->isLibrary || home == from ||
+           std::ranges::count(from->imports, home) || (member.self->decl && member.self->decl->module == home);
+}
+
 bool isBroken(Program& program, const Type* type) {
     return type->hasError ||
            std::ranges::any_of(facetsOf(program, type),
@@ -81,7 +89,8 @@ bool isBroken(Program& program, const Type* type) {
 std::vector<Candidate> Checker::memberCandidates(const Type* type, Expr* receiver, Name name) {
     std::vector<Candidate> candidates;
     for (const Member& member : lookupMember(program_, type, name))
-        if (!admits || admits(member.reference.decl))
+        if ((!admits || admits(member.reference.decl)) &&
+            (seesEverything || scope_->state->requirement || isInReach(member, scope_->module)))
             candidates.push_back({member.reference, receiver, member.self, member.distance});
     return candidates;
 }
@@ -93,7 +102,8 @@ Expr* Checker::makeField(Expr* object, Decl* field, Span span) {
     expr->target = {field, object->type->arguments};
     const bool isConstructing = scope_->kind == DeclKind::Constructor && object->kind == ExprKind::This;
     const bool isConst = (field->has(Modifier::Const) || field->has(Modifier::Let)) && !isConstructing;
-    expr->isAssignable = !isConst && (object->isAssignable || field->parent->has(Modifier::Class));
+    const bool isSealed = isLibraryType(object->type, NAME("Optional")) && !scope_->module->isLibrary;
+    expr->isAssignable = !isConst && !isSealed && (object->isAssignable || field->parent->has(Modifier::Class));
     fieldsOf(program_, field->parent);
     return expr;
 }
@@ -244,8 +254,8 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
         return failed(span);
     const bool isBuiltin = isShaped(type) || type->is(TypeKind::Array) || type->is(TypeKind::Pointer);
     const bool takesNumber =
-        indices.size() == 1 && (indices[0]->type->hasError ||
-                                isConvertible(enumAsTag(indices[0])->type, scalarType(program_, Scalar::I32), false) ||
+        indices.size() == 1 && (indices[0]->type->hasError || isEnum(indices[0]->type) ||
+                                isConvertible(indices[0]->type, scalarType(program_, Scalar::I32), false) ||
                                 numberKind(program_, indices[0]->type) == NumberKind::Integer);
     if (isBuiltin && takesNumber) {
         Expr* index = indexValue(indices[0]);

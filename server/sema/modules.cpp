@@ -88,6 +88,8 @@ private:
         const auto known = program_.moduleOfUnit.find(&unit);
         ModuleState* imported = known == program_.moduleOfUnit.end() ? load(unit) : known->second;
         if (imported->isLoading)
+            cycleStart_ = imported;
+        if (imported->isLoading || (cycleStart_ == &module && std::exchange(cycleStart_, nullptr)))
             return fail(module, directive,
                         concat("'", directive.name, "' imports itself, directly or through other modules"));
         std::vector<Module*> seen = imported->exported;
@@ -117,6 +119,8 @@ private:
     }
 
     Program& program_;
+    /// A module that was found to import itself. Its own import is reported too.
+    const Module* cycleStart_ = nullptr;
 };
 
 } // namespace

@@ -11,6 +11,12 @@ namespace {
 /// Outer scopes are still searched after finding only these.
 bool leavesSearchOpen(const Candidate& candidate) { return isOverloadable(candidate.reference.decl); }
 
+bool isHeaderOpen(const Decl* container) {
+    return container->state->baseStage == Stage::Working || container->state->constraintStage == Stage::Working ||
+           std::ranges::any_of(ownGenerics(container),
+                               [](const Decl* parameter) { return parameter->state->valueStage == Stage::Working; });
+}
+
 bool needsGenericArguments(const Decl* decl) {
     return isTypeDecl(decl) && decl->kind != DeclKind::TypeParameter && !ownGenerics(decl).empty();
 }
@@ -75,8 +81,7 @@ void Checker::lookupInScope(Decl* scope, Name name, uint32_t distance, std::vect
     if (isTypeContainer(scope) && scope->state->signature != Stage::Working) {
         const Type* self = selfType(program_, scope);
         // While a type's bases are being read, it has only its own members.
-        const bool isOpen =
-            scope->state->baseStage == Stage::Working || scope->state->constraintStage == Stage::Working;
+        const bool isOpen = isHeaderOpen(scope);
         if (isOpen || self->hasError) {
             for (Decl* decl : membersNamed(program_, scope, name))
                 add(decl);

@@ -30,8 +30,8 @@ int scalarCost(Scalar from, Scalar to, std::optional<int64_t> literal, bool isEx
     if (isInteger(from) && isInteger(to))
         return integerCost(from, to, literal);
     if (isInteger(from) && isFloat(to))
-        return to == Scalar::F16 ? cost::lossy : cost::integerToFloat + (to == Scalar::F64);
-    return isFloat(from) && to > from ? cost::widen + (to == Scalar::F64) : cost::general;
+        return to == Scalar::F16 ? cost::lossy : cost::integerToFloat;
+    return isFloat(from) && to > from ? cost::widen : cost::general;
 }
 
 int elementCost(Program& program, const Type* from, const Type* to, std::optional<int64_t> literal, bool isExplicit) {

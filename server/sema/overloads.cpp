@@ -86,11 +86,15 @@ int compare(Program& program, const Fit& a, const Fit& b) {
         for (const Decl* parameter : decl->parameters)
             shape += specificity(parameter->type);
         const bool isGeneric = !ownGenerics(decl).empty();
+        const auto isDouble = [](const SignatureParameter& parameter) {
+            return elementOrSelf(parameter.type)->is(Scalar::F64);
+        };
+        const auto doubles = decl->module->isLibrary ? std::ranges::count_if(fit.signature.parameters, isDouble) : 0;
         const bool isBare = !(decl->syntax && decl->syntax->body);
         return std::tuple(decl->isRequirement(), decl->isRequirement() && isBare, decl->module->isLibrary,
-                          -rankOf(program, decl), isGeneric, -static_cast<int>(decl->members.size()),
-                          fit.candidate->distance, fit.signature.parameters.size() - fit.counts.size(),
-                          isGeneric ? -shape : 0, ownGenerics(decl).size(), decl->has(Modifier::Extern), isBare);
+                          -rankOf(program, decl), doubles, isGeneric, -static_cast<int>(decl->members.size()),
+                          fit.candidate->distance, isGeneric ? -shape : 0, ownGenerics(decl).size(),
+                          decl->has(Modifier::Extern), isBare);
     };
     if (const auto order = key(a) <=> key(b); order != 0)
         return order < 0 ? -1 : 1;

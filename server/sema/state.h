@@ -110,6 +110,7 @@ struct DeferredUse {
     DeclRef use;
     Span span;
     Decl* scope;
+    std::vector<Constraint> assumptions;
 };
 
 struct ModuleState : Module {

@@ -7,6 +7,25 @@ namespace slanglens::sema {
 
 using Written = syntax::StmtKind;
 
+namespace {
+
+/// A call of a [NoDiscard] function whose result goes nowhere when `value` is thrown away, or null.
+const Expr* unusedResult(const Expr* value) {
+    if (value->kind == ExprKind::Call && value->target.decl->kind == DeclKind::Function &&
+        !value->type->is(TypeKind::Void))
+        return value->target.decl->attribute(NAME("NoDiscard")) ? value : nullptr;
+    const bool isChoice = value->kind == ExprKind::Conditional || value->kind == ExprKind::ShortCircuit;
+    const bool isVoidCast =
+        value->kind == ExprKind::Sequence && !value->operands.empty() && value->operands.back()->kind == ExprKind::Zero;
+    if (isChoice || (value->kind == ExprKind::Sequence && !isVoidCast))
+        for (const Expr* operand : value->operands.subspan(isChoice))
+            if (const Expr* call = unusedResult(operand))
+                return call;
+    return nullptr;
+}
+
+} // namespace
+
 Stmt* Checker::checkBlock(const syntax::Stmt& syntax) {
     const LocalScope scope(*this);
     std::vector<Stmt*> statements;
@@ -48,7 +67,9 @@ void Checker::checkInto(const syntax::Stmt& syntax, std::vector<Stmt*>& out) {
     }
 }
 
-Expr* Checker::checkCondition(const syntax::Expr& syntax) { return convert(checkExpr(syntax), scalarType(program_, Scalar::Bool)); }
+Expr* Checker::checkCondition(const syntax::Expr& syntax) {
+    return convert(checkExpr(syntax), scalarType(program_, Scalar::Bool));
+}
 
 Expr* Checker::checkDiscarded(const syntax::Expr& syntax) {
     discarded_ = syntax.span;
@@ -57,21 +78,27 @@ Expr* Checker::checkDiscarded(const syntax::Expr& syntax) {
     if (operand.kind == Operand::Kind::Type)
         return make(ExprKind::Zero, program_.voidType, syntax.span);
     Expr* value = valueOf(operand);
-    return value->type->is(TypeKind::InitializerList) ? make(ExprKind::Sequence, program_.voidType, syntax.span) : value;
+    if (const Expr* call = unusedResult(value))
+        error(Code::InvalidStatement, call->span, "the result of '", call->target.decl->name,
+              "' must be used, since it is [NoDiscard]");
+    return value->type->is(TypeKind::InitializerList) ? make(ExprKind::Sequence, program_.voidType, syntax.span)
+                                                      : value;
 }
 
 Stmt* Checker::checkIfLet(const syntax::Stmt& syntax) {
     const syntax::Decl& written = *syntax.declarations[0];
     Expr* optional = checkExpr(*written.value);
     if (!optional->type->hasError && !isLibraryType(optional->type, NAME("Optional")))
-        optional = error(Code::TypeMismatch, optional->span, "'if (let ...)' takes an Optional, but this is ", quoted(optional->type));
+        optional = error(Code::TypeMismatch, optional->span, "'if (let ...)' takes an Optional, but this is ",
+                         quoted(optional->type));
     Stmt* holder = makeStmt(StmtKind::Declare, written.span, optional);
     holder->variable = synthesize(*arena_, DeclKind::Variable, NAME("$optional"), scope_, written.nameSpan);
     holder->variable->type = optional->type;
     const auto part = [&](size_t field) {
         if (optional->type->hasError)
             return failed(written.span);
-        return makeField(makeVariable({holder->variable}, written.span), fieldsOf(program_, optional->type->decl)[field], written.span);
+        return makeField(makeVariable({holder->variable}, written.span),
+                         fieldsOf(program_, optional->type->decl)[field], written.span);
     };
     Stmt* branch = makeStmt(StmtKind::If, syntax.span, part(0));
     {
@@ -121,8 +148,8 @@ Stmt* Checker::checkLoop(const syntax::Stmt& syntax, Name label) {
         loop->prefersUnroll |= attribute->name == NAME("unroll");
         if (attribute->name == NAME("MaxIters") && attribute->arguments.size() == 1)
             loop->maxIterations = checkConstant(*attribute->arguments[0]);
-        else if (attribute->name == NAME("MaxIters"))
-            error(Code::InvalidAttribute, attribute->span, "[MaxIters] takes the most iterations that the loop can make");
+        else if (attribute->name == NAME("ForceUnroll") && attribute->arguments.size() == 1)
+            checkConstant(*attribute->arguments[0]);
     }
     statements.push_back(checkInside(loop, label, syntax.body));
     return statements.size() == 1 ? loop : makeBlock(syntax.span, statements);
@@ -130,9 +157,11 @@ Stmt* Checker::checkLoop(const syntax::Stmt& syntax, Name label) {
 
 Stmt* Checker::checkSwitch(const syntax::Stmt& syntax, Name label) {
     Expr* value = checkExpr(*syntax.value);
-    const NumberKind kind = isEnum(value->type) || value->type->hasError ? NumberKind::Integer : numberKind(program_, value->type);
+    const NumberKind kind =
+        isEnum(value->type) || value->type->hasError ? NumberKind::Integer : numberKind(program_, value->type);
     if (isShaped(value->type) || (kind != NumberKind::Integer && kind != NumberKind::Bool))
-        value = error(Code::TypeMismatch, value->span, "'switch' takes an integer or an enum, not ", quoted(value->type));
+        value =
+            error(Code::TypeMismatch, value->span, "'switch' takes an integer or an enum, not ", quoted(value->type));
     Stmt* statement = makeStmt(StmtKind::Switch, syntax.span, value);
     const LocalScope scope(*this);
     function_.enclosing.push_back({statement, label});
@@ -144,10 +173,12 @@ Stmt* Checker::checkSwitch(const syntax::Stmt& syntax, Name label) {
             continue;
         }
         Expr* written = inner->value ? checkExpr(*inner->value) : nullptr;
-        Stmt* entry = makeStmt(StmtKind::Case, inner->span, written ? convert(written, value->type, !written->type->is(TypeKind::Nominal)) : nullptr);
+        Stmt* entry = makeStmt(StmtKind::Case, inner->span,
+                               written ? convert(written, value->type, !isEnum(value->type)) : nullptr);
         const Type* constant = written ? requireConstant(entry->value) : program_.voidType;
         if (!constant->hasError && !seen.insert(constant).second)
-            error(Code::InvalidStatement, inner->span, "this 'switch' already has ", written ? concat("a case for ", show(constant)) : "a 'default'");
+            error(Code::InvalidStatement, inner->span, "this 'switch' already has ",
+                  written ? concat("a case for ", show(constant)) : "a 'default'");
         statements.push_back(entry);
     }
     function_.enclosing.pop_back();
@@ -161,13 +192,16 @@ Stmt* Checker::checkTargetSwitch(const syntax::Stmt& syntax) {
     Stmt* fallback = nullptr;
     Stmt* whole = makeStmt(StmtKind::Block, syntax.span);
     function_.enclosing.push_back({whole, Name()});
-    const auto isLabel = [](const syntax::Stmt* inner) { return inner->kind == Written::Case || inner->kind == Written::Default; };
+    const auto isLabel = [](const syntax::Stmt* inner) {
+        return inner->kind == Written::Case || inner->kind == Written::Default;
+    };
     for (auto next = syntax.statements.begin(); next != syntax.statements.end();) {
         bool isChosen = false;
         bool isFallback = false;
         for (; next != syntax.statements.end() && isLabel(*next); ++next) {
             isFallback |= !(*next)->value;
-            isChosen |= (*next)->value && (*next)->value->name == (syntax.kind == Written::TargetSwitch ? NAME("cuda") : NAME("compute"));
+            isChosen |= (*next)->value &&
+                        (*next)->value->name == (syntax.kind == Written::TargetSwitch ? NAME("cuda") : NAME("compute"));
         }
         const LocalScope scope(*this);
         std::vector<Stmt*> statements;
@@ -197,7 +231,10 @@ Stmt* Checker::checkJump(const syntax::Stmt& syntax) {
         const StmtKind kind = outer.statement->kind;
         if (kind == StmtKind::Defer)
             break;
-        const bool isTarget = syntax.label ? outer.label == syntax.label : kind == StmtKind::Loop || (isBreak && (kind == StmtKind::Switch || (kind == StmtKind::Block && !outer.label)));
+        const bool isTarget =
+            syntax.label ? outer.label == syntax.label
+                         : kind == StmtKind::Loop ||
+                               (isBreak && (kind == StmtKind::Switch || (kind == StmtKind::Block && !outer.label)));
         if (!isTarget)
             continue;
         Stmt* jump = makeStmt(isBreak ? StmtKind::Break : StmtKind::Continue, syntax.span);
@@ -207,12 +244,14 @@ Stmt* Checker::checkJump(const syntax::Stmt& syntax) {
     if (syntax.label)
         error(Code::InvalidStatement, syntax.span, "no enclosing statement is labelled '", syntax.label, "'");
     else
-        error(Code::InvalidStatement, syntax.span, isBreak ? "'break' must be inside a loop or a switch" : "'continue' must be inside a loop");
+        error(Code::InvalidStatement, syntax.span,
+              isBreak ? "'break' must be inside a loop or a switch" : "'continue' must be inside a loop");
     return nullptr;
 }
 
 Stmt* Checker::makeReturn(Expr* value, Span span) {
-    if (std::ranges::any_of(function_.enclosing, [](const Enclosing& outer) { return outer.statement->kind == StmtKind::Defer; }))
+    if (std::ranges::any_of(function_.enclosing,
+                            [](const Enclosing& outer) { return outer.statement->kind == StmtKind::Defer; }))
         error(Code::InvalidStatement, span, "'return' cannot leave a 'defer'");
     const bool isOwn = lambdas_.empty();
     if (!function_.result)
@@ -220,12 +259,16 @@ Stmt* Checker::makeReturn(Expr* value, Span span) {
     const Type* result = function_.result;
     if (isOwn && scope_->kind == DeclKind::Constructor) {
         Stmt* leave = makeStmt(StmtKind::Return, span);
-        return value ? makeBlock(span, {makeStmt(StmtKind::Expression, span, makeAssign(makeThis(span), value, span)), leave}) : leave;
+        return value ? makeBlock(span,
+                                 {makeStmt(StmtKind::Expression, span, makeAssign(makeThis(span), value, span)), leave})
+                     : leave;
     }
     if (isOwn && value && scope_->kind == DeclKind::Accessor && scope_->name == NAME("ref")) {
         if (value->type == result)
             value = makeAddress(value, value->span);
-        result = intern(program_, {.kind = TypeKind::Pointer, .value = value->type->is(TypeKind::Pointer) ? value->type->value : 0, .arguments = {&function_.result, 1}});
+        result = intern(program_, {.kind = TypeKind::Pointer,
+                                   .value = value->type->is(TypeKind::Pointer) ? value->type->value : 0,
+                                   .arguments = {&function_.result, 1}});
     }
     if (!value && !result->is(TypeKind::Void) && !result->hasError)
         value = error(Code::TypeMismatch, span, "'return' needs a value of type ", quoted(result));
@@ -245,9 +288,11 @@ void Checker::requireHandler(const Type* errorType, Span span) {
         }
     }
     if (!function_.errorType)
-        error(Code::InvalidStatement, span, "nothing catches this ", quoted(errorType), ", and the function is not declared 'throws'");
+        error(Code::InvalidStatement, span, "nothing catches this ", quoted(errorType),
+              ", and the function is not declared 'throws'");
     else if (function_.errorType != errorType && !errorType->hasError && !function_.errorType->hasError)
-        error(Code::TypeMismatch, span, "this throws ", quoted(errorType), ", but the function throws ", quoted(function_.errorType));
+        error(Code::TypeMismatch, span, "this throws ", quoted(errorType), ", but the function throws ",
+              quoted(function_.errorType));
 }
 
 Stmt* Checker::checkThrow(const syntax::Stmt& syntax) {
@@ -263,7 +308,8 @@ Stmt* Checker::checkCatch(const syntax::Stmt& syntax) {
         const LocalScope scope(*this);
         if (!syntax.declarations.empty()) {
             const syntax::Decl& written = *syntax.declarations[0];
-            statement->variable = declareLocal(written, written.type ? checkType(*written.type) : program_.error, *arena_);
+            statement->variable =
+                declareLocal(written, written.type ? checkType(*written.type) : program_.error, *arena_);
             statement->variable->kind = DeclKind::Variable;
         }
         statement->other = checkScoped(syntax.other);
@@ -273,7 +319,9 @@ Stmt* Checker::checkCatch(const syntax::Stmt& syntax) {
 
 Stmt* Checker::checkUnroll(const syntax::Stmt& syntax) {
     const Type* integer = scalarType(program_, Scalar::I32);
-    Stmt* statement = makeStmt(StmtKind::Unroll, syntax.span, syntax.value ? convert(checkExpr(*syntax.value), integer) : makeInteger(integer, 0, syntax.span));
+    Stmt* statement =
+        makeStmt(StmtKind::Unroll, syntax.span,
+                 syntax.value ? convert(checkExpr(*syntax.value), integer) : makeInteger(integer, 0, syntax.span));
     statement->step = convert(checkExpr(*syntax.step), integer);
     requireConstant(statement->value);
     requireConstant(statement->step);
@@ -286,6 +334,7 @@ Stmt* Checker::checkUnroll(const syntax::Stmt& syntax) {
 Stmt* Checker::checkStmt(const syntax::Stmt& syntax) {
     const syntax::Stmt& inner = syntax.kind == Written::Labeled ? *syntax.body : syntax;
     const Name label = syntax.kind == Written::Labeled ? syntax.label : Name();
+    validateAttributes(*this, inner);
     if (inner.kind == Written::For || inner.kind == Written::While || inner.kind == Written::DoWhile)
         return checkLoop(inner, label);
     if (inner.kind == Written::Switch)
@@ -315,13 +364,17 @@ Stmt* Checker::checkStmt(const syntax::Stmt& syntax) {
         ExprList arguments;
         for (const syntax::Expr* argument : syntax.arguments) {
             const Operand operand = checkOperand(*argument);
-            arguments.push_back(operand.kind == Operand::Kind::Value ? operand.value : make(ExprKind::Zero, typeOf(operand), operand.span));
+            arguments.push_back(operand.kind == Operand::Kind::Value
+                                    ? operand.value
+                                    : make(ExprKind::Zero, typeOf(operand), operand.span));
         }
         statement->arguments = arena_->copy(arguments);
         return statement;
     }
     case Written::Case:
-    case Written::Default: error(Code::InvalidStatement, syntax.span, "a case label must be directly inside a 'switch'"); return nullptr;
+    case Written::Default:
+        error(Code::InvalidStatement, syntax.span, "a case label must be directly inside a 'switch'");
+        return nullptr;
     default: return nullptr;
     }
 }

@@ -59,7 +59,7 @@ const Type* Checker::specialize(const Operand& generic, Types arguments, Span sp
         return error(Code::GenericArguments, span, inference.explanation()())->type;
     }
     if (!isBody_ && sink_ == &stateOf(scope_->module).sink && !scope_->module->isLibrary)
-        stateOf(scope_->module).deferredUses.push_back({use, span, scope_});
+        stateOf(scope_->module).deferredUses.push_back({use, span, scope_, program_.assumptions});
     else if (const auto broken = isBody_ ? brokenConstraint(program_, use) : std::nullopt)
         return error(Code::GenericArguments, span, describeBroken(*broken))->type;
     const Type* type = namedType(program_, use);

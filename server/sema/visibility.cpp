@@ -35,11 +35,13 @@ Visibility visibilityOf(const Decl* decl) {
     const Decl* parent = decl->parent;
     if (!decl->syntax || stateOf(decl->module).isLegacy || decl->module->isLibrary || decl->kind == DeclKind::Namespace)
         return Visibility::Public;
-    const bool followsParent = parent->kind == DeclKind::Interface || decl->kind == DeclKind::EnumCase || decl->kind == DeclKind::Accessor ||
+    const bool followsParent = parent->kind == DeclKind::Interface || decl->kind == DeclKind::EnumCase ||
+                               decl->kind == DeclKind::Accessor ||
                                (parent->kind == DeclKind::Struct && decl->module->languageVersion >= 2026);
     if (followsParent)
         return std::max(visibilityOf(parent), Visibility::Internal);
-    const bool isLocal = decl->kind == DeclKind::TypeParameter || decl->kind == DeclKind::ValueParameter || parent->isCallable();
+    const bool isLocal =
+        decl->kind == DeclKind::TypeParameter || decl->kind == DeclKind::ValueParameter || parent->isCallable();
     return isLocal ? Visibility::Public : Visibility::Internal;
 }
 
@@ -72,17 +74,21 @@ void validateVisibility(Program& program, Decl* decl) {
         sink.add(Code::InvalidDeclaration, decl->span, "only a member of a struct can be 'private'");
         return;
     }
-    if (written == Visibility::Public && decl->parent->kind == DeclKind::Struct && visibilityOf(decl->parent) != Visibility::Public)
-        sink.add(Code::InvalidDeclaration, decl->span, concat("'", decl->name, "' cannot be public, since '", decl->parent->name, "' is not"));
-    if (decl->kind == DeclKind::Extension || decl->kind == DeclKind::Constructor || decl->parent->isCallable())
+    if (written == Visibility::Public && decl->parent->kind == DeclKind::Struct &&
+        visibilityOf(decl->parent) != Visibility::Public)
+        sink.add(Code::InvalidDeclaration, decl->span,
+                 concat("'", decl->name, "' cannot be public, since '", decl->parent->name, "' is not"));
+    if (decl->kind == DeclKind::Extension || decl->parent->isCallable())
         return;
     Set<const Type*> seen;
     const Decl* hidden = lessVisiblePart(resolve(program, decl)->type, visibilityOf(decl), seen);
     for (const Decl* parameter : decl->parameters)
         hidden = hidden ? hidden : lessVisiblePart(parameter->type, visibilityOf(decl), seen);
-    if (hidden && decl->kind != DeclKind::EnumCase && decl->kind != DeclKind::Accessor && visibilityOf(decl) == Visibility::Public)
-        sink.add(Code::NotVisible, decl->span, concat("'", decl->name, "' is public, but its type names '", hidden->name, "', which is ",
-                                                      visibilityNames[static_cast<int>(visibilityOf(hidden))]));
+    if (hidden && decl->kind != DeclKind::EnumCase && decl->kind != DeclKind::Accessor &&
+        visibilityOf(decl) == Visibility::Public)
+        sink.add(Code::NotVisible, decl->span,
+                 concat("'", decl->name, "' is public, but its type names '", hidden->name, "', which is ",
+                        visibilityNames[static_cast<int>(visibilityOf(hidden))]));
 }
 
 } // namespace slanglens::sema

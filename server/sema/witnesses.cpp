@@ -48,12 +48,9 @@ Decl* cloneRequirement(Program& program, DeclRef outer, Decl* origin) {
     clone->errorType = substitute(program, requirement->errorType, renamed);
     clone->thisType = substitute(program, requirement->thisType, renamed);
     for (const Decl* parameter : requirement->parameters) {
-        Decl* copy = clone->parameters.emplace_back(
-            synthesize(program.arena, DeclKind::Parameter, parameter->name, clone, clone->span));
-        copy->index = parameter->index;
+        Decl* copy = addParameter(program, clone, parameter->name, substitute(program, parameter->type, renamed));
         copy->modifiers = parameter->modifiers;
         copy->direction = parameter->direction;
-        copy->type = substitute(program, parameter->type, renamed);
     }
     clone->state->requirement = renamed;
     return clone;
@@ -237,6 +234,10 @@ private:
             if (hasDefault(requirement) || isDifferentialMethod(requirement) ||
                 (reports.empty() && witness.clone->state->body->body.hasErrors))
                 return;
+            if (const auto namesakes = membersNamed(program_, container_, requirement->name);
+                !written && namesakes.size() == 1 && !ownGenerics(requirement).empty() &&
+                namesakes[0]->parameters.size() == requirement->parameters.size())
+                written = namesakes[0];
             if (!written || !written->isCallable())
                 return missing(requirement);
             sink_.add(Code::UnmetRequirement, written->span,
@@ -251,7 +252,8 @@ private:
             sink_.add(Code::UnmetRequirement, written->span,
                       concat("'", written->name, "' replaces a default of ", quoted(facet_.interface),
                              ", so it needs 'override'"));
-        const DerivativeInfo& wanted = derivativeInfoOf(program_, requirement);
+        const DerivativeInfo wanted = isDifferentialMethod(requirement) ? DerivativeInfo{.isForward = true}
+                                                                        : derivativeInfoOf(program_, requirement);
         DerivativeInfo given = derivativeInfoOf(program_, written);
         // A backward derivative alone says nothing of the forward one.
         given.isForward &= !given.backward || given.forward || written->attribute(NAME("Differentiable")) ||

@@ -1,0 +1,123 @@
+// The rules on variables: globals, fields and locals.
+
+#include "sema/checker.h"
+#include "sema/conformance.h"
+
+#include <algorithm>
+
+namespace slanglens::sema {
+namespace {
+
+/// The part of a constant's initializer that is only known when the program runs, or null.
+const Expr* runTimePart(const Expr* value) {
+    const Decl* decl = value->target.decl;
+    if (value->kind == ExprKind::Variable && decl->storage != Storage::Constant && decl->storage != Storage::Local)
+        return value;
+    if (value->kind == ExprKind::Call && decl->kind == DeclKind::Function && decl->syntax && !decl->module->isLibrary &&
+        !decl->has(Modifier::Constexpr) && !decl->name.text().starts_with("operator"))
+        return value;
+    for (const Expr* operand : value->operands)
+        if (const Expr* part = runTimePart(operand))
+            return part;
+    return nullptr;
+}
+
+bool isStructuredBuffer(const Type* type) {
+    return isLibraryType(type, NAME("StructuredBuffer")) || isLibraryType(type, NAME("RWStructuredBuffer"));
+}
+
+/// Whether a value of `type` holds, or keeps in a structured buffer, a type that `isWanted` accepts.
+template <class Predicate>
+bool holds(Program& program, const Type* type, Predicate isWanted, Set<const Type*>& seen) {
+    const DepthGuard guard(program);
+    if (isWanted(type))
+        return true;
+    if (type->is(TypeKind::Array) || isStructuredBuffer(type))
+        return holds(program, type->element(), isWanted, seen);
+    if (!isStruct(type) || type->decl->module->isLibrary || guard.isExceeded() || program.hitDepthLimit ||
+        !seen.insert(type).second)
+        return false;
+    return std::ranges::any_of(fieldsOf(program, type->decl), [&](Decl* field) {
+        return holds(program, fieldType(program, type, field), isWanted, seen);
+    });
+}
+
+std::string_view modifierProblem(const Decl& variable) {
+    const bool isGlobal = variable.parent->kind == DeclKind::Namespace;
+    if (variable.has(Modifier::Ref) || variable.has(Modifier::ConstRef) ||
+        (!isGlobal && (variable.has(Modifier::In) || variable.has(Modifier::Out))))
+        return "only a parameter can be 'in', 'out', 'inout' or '__ref'";
+    if (variable.storage == Storage::Shared && !isGlobal && !variable.has(Modifier::Static))
+        return "a 'groupshared' variable goes outside functions and structs, or is 'static'";
+    if (variable.parent->isCallable() && variable.has(Modifier::Uniform))
+        return "a local variable cannot be 'uniform'";
+    if (variable.has(Modifier::Constexpr) && variable.type->is(TypeKind::Pointer))
+        return "a pointer cannot be 'constexpr'";
+    return {};
+}
+
+std::string_view initializerProblem(const Decl& variable) {
+    const bool isWritten = variable.syntax->value != nullptr;
+    if (variable.isRequirement()) {
+        if (variable.storage != Storage::Constant)
+            return "a value that an interface requires must be 'static const'";
+        if (variable.type->is(TypeKind::Scalar) && isFloat(variable.type->scalar))
+            return "an interface can require only an integer or a bool constant";
+        return isWritten ? "a constant that an interface requires cannot have a value" : "";
+    }
+    if (variable.storage == Storage::Shared && isWritten)
+        return "a 'groupshared' variable cannot have an initializer";
+    if (variable.parent->kind != DeclKind::Namespace || variable.has(Modifier::Extern) ||
+        variable.has(Modifier::Export))
+        return {};
+    const bool isSetByHost = !variable.syntax->attributes.empty() || variable.has(Modifier::Graphics);
+    if (isWritten && !variable.has(Modifier::Static) &&
+        (variable.has(Modifier::Const) || variable.has(Modifier::Uniform)) && !isSetByHost)
+        return "a global with a value must be 'static'; without that it is a parameter of the kernel";
+    return variable.storage == Storage::Constant && !isWritten ? "a 'static const' needs a value" : "";
+}
+
+std::string_view typeProblem(Program& program, Decl& variable) {
+    const Type* type = variable.type;
+    if (type->is(TypeKind::Void) && variable.syntax->type)
+        return "a variable cannot be 'void'";
+    Set<const Type*> seen;
+    if (type->is(TypeKind::Array) &&
+        holds(
+            program, type->element(), [](const Type* part) { return isLibraryType(part, NAME("ParameterBlock")); },
+            seen))
+        return "an array cannot hold a 'ParameterBlock'";
+    if (variable.storage != Storage::Field)
+        return {};
+    const Type* owner = selfType(program, variable.parent);
+    if (variable.parent->kind == DeclKind::Extension)
+        return lookupMember(program, owner, variable.name).empty() && !owner->hasError
+                   ? "the extended type has no such field"
+                   : "";
+    if (type->is(TypeKind::Array) && type->arguments.size() == 1 &&
+        fieldsOf(program, variable.parent).back() != &variable && !isStruct(type->element()))
+        return "an array without a size must be the last field";
+    if (isStructuredBuffer(type) && holds(program, type, [&](const Type* part) { return part == owner; }, seen))
+        return "a structured buffer cannot hold the struct that holds it";
+    return {};
+}
+
+} // namespace
+
+void validateVariable(Program& program, Checker& checker, Decl* variable, const Expr* value) {
+    for (const std::string_view problem :
+         {modifierProblem(*variable), initializerProblem(*variable), typeProblem(program, *variable)})
+        if (!problem.empty()) {
+            checker.error(Code::InvalidDeclaration, variable->span, problem);
+            return;
+        }
+    if (!value || variable->storage != Storage::Constant || variable->parent->isCallable())
+        return;
+    if (const Expr* part = variable->parent->kind == DeclKind::Namespace ? runTimePart(value) : nullptr)
+        checker.error(Code::NotConstant, variable->span, "a global 'static const' needs a constant value, and '",
+                      syntax::spell(part->span), "' is not one");
+    else if (variable->type->is(TypeKind::Scalar))
+        valueOf(program, identityRef(program, variable));
+}
+
+} // namespace slanglens::sema
