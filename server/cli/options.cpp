@@ -140,6 +140,7 @@ private:
             ->type_name("SECONDS")
             ->check(secondsProblem);
         command->add_flag("!--no-sanitize", options_.job.sanitize, "On the CPU, check bounds and ranks alone");
+        command->add_flag("--costs", options_.job.measureCosts, "On the CPU, warn of what would be slow on a GPU");
         addFastMath(command);
     }
 

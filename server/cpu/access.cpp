@@ -66,10 +66,6 @@ struct Group {
     });
 }
 
-uint64_t uniformPartOf(const Step& step, Strand& strand) {
-    return strand.lanes<uint64_t>(step.in[base], 0)[0] + step.immediate;
-}
-
 /// Sorts a warp's active lanes into groups, and reports those that have none.
 template <class Visit>
 void forEachGroup(const Step& step, Strand& strand, uint32_t warp, uint32_t size, bool writes, Visit visit) {
@@ -88,6 +84,91 @@ void forEachGroup(const Step& step, Strand& strand, uint32_t warp, uint32_t size
         const LaneMask inside = pending & lanesWhere([&](uint32_t lane) { return laneParts[lane] + bias <= last; });
         visit(Group{region, warp, inside, laneParts, bias});
         pending &= ~inside;
+    }
+}
+
+/// Half a warp, which is a row of the commonest two-dimensional block.
+constexpr uint32_t runLength = warpSize / 2;
+
+/// What holds for every lane of the active warps, active or not. It lets most steps skip the sorting into groups.
+struct Survey {
+    enum class Pattern : uint8_t { Unsafe, Scattered, Adjacent, Same };
+
+    /// Of each run of lanes. Unsafe unless all lie in one region that needs no watching, and no guard has failed.
+    Pattern pattern = Pattern::Unsafe;
+    std::byte* bytes = nullptr;
+    uint64_t bias = 0;
+
+    std::byte* at(uint64_t lanePart) const { return bytes + (lanePart + bias); }
+};
+
+Survey survey(const Step& step, Strand& strand, uint32_t size, bool writes) {
+    const uint64_t uniformPart = uniformPartOf(step, strand);
+    const uint64_t* first = strand.lanes<uint64_t>(step.in[lanePart], *Bits{strand.activeWarps});
+    const Region& region = strand.gang->regionAt(first[0] + uniformPart);
+    if (!region.bytes || region.isWatched() || region.size < size || (writes && !region.isWritable))
+        return {};
+    const uint64_t bias = uniformPart - addressOf(region.id);
+    std::array<uint64_t, runLength> highest{};
+    std::array<uint64_t, runLength> differences{};
+    std::array<uint64_t, runLength> gaps{};
+    LaneMask unguarded = 0;
+    for (const uint32_t warp : Bits{strand.activeWarps}) {
+        const uint64_t* parts = strand.lanes<uint64_t>(step.in[lanePart], warp);
+        unguarded |= strand.active[warp] & ~strand.masks(step.in[guard])[warp];
+        FOR_EACH_OF(runLength, lane) {
+            const uint64_t low = parts[lane] - parts[0];
+            const uint64_t high = parts[runLength + lane] - parts[runLength];
+            highest[lane] = std::max(highest[lane], std::max(parts[lane] + bias, parts[runLength + lane] + bias));
+            differences[lane] |= low | high;
+            gaps[lane] |= (low ^ lane * size) | (high ^ lane * size);
+        }
+    }
+    uint64_t flaws = unguarded != 0;
+    FOR_EACH_OF(runLength, lane) {
+        flaws |= uint64_t{highest[lane] > region.size - size} | uint64_t{gaps[lane] != 0} << 1 |
+                 uint64_t{differences[lane] != 0} << 2;
+    }
+    using enum Survey::Pattern;
+    return {flaws & 1 ? Unsafe : !(flaws & 2) ? Adjacent : !(flaws & 4) ? Same : Scattered, region.bytes, bias};
+}
+
+template <class T>
+void loadSurveyed(const Step& step, Strand& strand, const Survey& found) {
+    for (const uint32_t warp : Bits{strand.activeWarps}) {
+        const uint64_t* parts = strand.lanes<uint64_t>(step.in[lanePart], warp);
+        Lane<T>* out = strand.lanes<Lane<T>>(step.out, warp);
+        if (found.pattern == Survey::Pattern::Adjacent) {
+            for (const uint32_t run : {0U, runLength}) {
+                const std::byte* first = found.at(parts[run]);
+                FOR_EACH_OF(runLength, lane) out[run + lane] = read<T>(first + lane * sizeof(T));
+            }
+        } else if (found.pattern == Survey::Pattern::Same) {
+            for (const uint32_t run : {0U, runLength})
+                std::fill_n(out + run, runLength, read<T>(found.at(parts[run])));
+        } else if (strand.active[warp] == allLanes) {
+            FOR_EACH_LANE(lane) out[lane] = read<T>(found.at(parts[lane]));
+        } else {
+            for (const uint32_t lane : Bits{strand.active[warp]})
+                out[lane] = read<T>(found.at(parts[lane]));
+        }
+    }
+}
+
+template <class T>
+void storeSurveyed(const Step& step, Strand& strand, const Survey& found) {
+    for (const uint32_t warp : Bits{strand.activeWarps}) {
+        const uint64_t* parts = strand.lanes<uint64_t>(step.in[lanePart], warp);
+        const Lane<T>* values = strand.lanes<Lane<T>>(step.in[value], warp);
+        if (found.pattern == Survey::Pattern::Adjacent && strand.active[warp] == allLanes) {
+            for (const uint32_t run : {0U, runLength}) {
+                std::byte* first = found.at(parts[run]);
+                FOR_EACH_OF(runLength, lane) write(first + lane * sizeof(T), static_cast<T>(values[run + lane]));
+            }
+        } else {
+            for (const uint32_t lane : Bits{strand.active[warp]})
+                write(found.at(parts[lane]), static_cast<T>(values[lane]));
+        }
     }
 }
 
@@ -171,6 +252,9 @@ SIMD_CLONES const Step* load(const Step& step, Strand& strand) {
         std::fill_n(strand.lanes<Lane<T>>(step.out, 0), warpSize, isValid ? read<T>(region.bytes + offset) : 0);
         if (isValid && !region.isWatched())
             return step.next();
+    } else if (const Survey found = survey(step, strand, sizeof(T), false); found.pattern != Survey::Pattern::Unsafe) {
+        loadSurveyed<T>(step, strand, found);
+        return step.next();
     }
     for (const uint32_t warp : Bits{strand.activeWarps}) {
         std::array<Lane<T>, warpSize> unused;
@@ -224,6 +308,11 @@ void storeGroup(const Step& step, Strand& strand, const Group& group) {
 
 template <class T>
 SIMD_CLONES const Step* store(const Step& step, Strand& strand) {
+    const Survey found = strand.gang->sanitizer() ? Survey{} : survey(step, strand, sizeof(T), true);
+    if (found.pattern != Survey::Pattern::Unsafe) {
+        storeSurveyed<T>(step, strand, found);
+        return step.next();
+    }
     for (const uint32_t warp : Bits{strand.activeWarps})
         forEachGroup(step, strand, warp, sizeof(T), true,
                      [&](const Group& group) { storeGroup<T>(step, strand, group); });

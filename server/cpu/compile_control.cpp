@@ -1,4 +1,5 @@
 #include "cpu/control.h"
+#include "cpu/costs.h"
 #include "cpu/function_compiler.h"
 
 namespace slanglens::cpu {
@@ -53,6 +54,9 @@ void FunctionCompiler::compileRegion(const ir::Region& region) {
 void FunctionCompiler::compileInstruction(ir::ValueId id) {
     const ir::Instruction& instruction = function_[id];
     Value& value = values_[id.index];
+    if (owner_.options.measureCosts &&
+        (instruction.op == Op::Load || instruction.op == Op::Store || opGroup(instruction.op) == ir::OpGroup::Atomic))
+        measureAccess(instruction);
     switch (instruction.op) {
     case Op::If: compileIf(instruction); return;
     case Op::Block:
@@ -117,13 +121,16 @@ void FunctionCompiler::compileIf(const ir::Instruction& instruction) {
 
     // Lanes that never meet the barrier go first, so that they may have finished when the others reach it.
     if (first->empty() || isBareExit(function_, *second) ||
-        (!second->empty() && owner_.program.shape.blocksPerGang == 1 && hasBarrier(*first))) {
+        (!second->empty() && owner_.program.shape.blocksPerGang == 1 && hasBarrier(*first) && !hasBarrier(*second))) {
         std::swap(first, second);
         isInverted = !isInverted;
     }
     Draft test{.step = {.immediate = isInverted ? allLanes : 0}, .in = {condition}, .label = linker_.newLabel()};
-    if (code_.spreadOf(condition) == Spread::Varying)
+    if (code_.spreadOf(condition) == Spread::Varying) {
+        if (owner_.options.measureCosts && instruction.origin && !module_[instruction.origin].isLibrary)
+            code_.emit({.step = {.run = measureBranch, .site = newSite(instruction)}, .in = {condition}});
         return compileDivergentIf(std::move(test), *first, *second);
+    }
     const Label otherwise = test.label;
     const Label end = linker_.newLabel();
     test.step.run = control::jumpUnless;

@@ -1,4 +1,5 @@
 #include "cpu/access.h"
+#include "cpu/costs.h"
 #include "cpu/function_compiler.h"
 
 namespace slanglens::cpu {
@@ -59,7 +60,9 @@ FunctionCompiler::Address FunctionCompiler::compileIndexing(const ir::Instructio
     case Op::ElementAddress:
     case Op::Offset: addIndex(address, operands[1], sizeOf(module_[instruction.type].element)); break;
     case Op::BufferAddress: addIndex(address, operands[1], sizeOf(pointeeOf(operands[0]))); break;
-    case Op::Guard: address.guard = scalars_.apply(Op::And, Scalar::Bool, {address.guard, registerOf(operands[1])}); break;
+    case Op::Guard:
+        address.guard = scalars_.apply(Op::And, Scalar::Bool, {address.guard, registerOf(operands[1])});
+        break;
     default:
         for (size_t axis = 0; axis + 1 < operands.size(); ++axis)
             addIndex(address, operands[axis + 1], view[firstStrideLeaf + axis]);
@@ -88,7 +91,8 @@ FunctionCompiler::Value FunctionCompiler::compileAddress(ir::ValueId id) {
     if (!isInRegisters)
         return {.address = compileIndexing(instruction)};
     const ir::ValueId whole = instruction.operands[0];
-    const ir::Instruction& selector = instruction.op == Op::MemberAddress ? instruction : function_[instruction.operands[1]];
+    const ir::Instruction& selector =
+        instruction.op == Op::MemberAddress ? instruction : function_[instruction.operands[1]];
     return {memberOf(values_[whole.index].leaves, pointeeOf(whole), selector.immediate)};
 }
 
@@ -102,6 +106,16 @@ Draft FunctionCompiler::accessDraft(Handler handler, const Address& address, Lea
     usage.smallestAccess = std::min(usage.smallestAccess, byteSize(leaf.scalar));
     return {.step = {.run = handler, .site = site, .scalar = leaf.scalar, .immediate = address.offset + leaf.offset},
             .in = {address.lanePart, address.base, address.guard}};
+}
+
+void FunctionCompiler::measureAccess(const ir::Instruction& access) {
+    const ir::ValueId pointer = access.operands[0];
+    const uint32_t size = module_[pointeeOf(pointer)].size;
+    if (uniformity_.isInRegisters(pointer) || size == 0)
+        return;
+    const Address address = addressOf(pointer);
+    code_.emit({.step = {.run = cpu::measureAccess, .site = newSite(access), .immediate = address.offset},
+                .in = {address.lanePart, address.base, address.guard, scalars_.constant(Scalar::U32, size)}});
 }
 
 Registers FunctionCompiler::compileLoad(ir::ValueId id) {
@@ -161,7 +175,7 @@ Register FunctionCompiler::compileAtomic(const ir::Instruction& atomic) {
 }
 
 void FunctionCompiler::compileUseOnce(const ir::Instruction& use) {
-    if (!owner_.sanitize)
+    if (!owner_.options.sanitize)
         return;
     const uint32_t site = newSite(use);
     for (const Leaf leaf : owner_.leaves(pointeeOf(use.operands[0])))

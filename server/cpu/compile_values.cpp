@@ -89,7 +89,7 @@ Register FunctionCompiler::compileBitCast(const ir::Instruction& instruction) {
     const Scalar to = cpu::scalarOf(module_, instruction.type);
     if (from == Scalar::Bool || to == Scalar::Bool)
         return scalars_.convert(value, from, to);
-    if (!owner_.sanitize || !isFloat(from) || code_.constantOf(value))
+    if (!owner_.options.sanitize || !isFloat(from) || code_.constantOf(value))
         return value;
     return code_.produce({.step = {.run = removeNanTags, .scalar = from}, .role = Draft::Role::Value, .in = {value}},
                          widthOf(from), code_.spreadOf(value));
@@ -97,7 +97,7 @@ Register FunctionCompiler::compileBitCast(const ir::Instruction& instruction) {
 
 Registers FunctionCompiler::compileArithmetic(const ir::Instruction& instruction) {
     const Scalar scalar = scalarOf(instruction.operands[0]);
-    const bool tagsNans = owner_.sanitize && isFloat(scalar) && canMakeNan(instruction.op);
+    const bool tagsNans = owner_.options.sanitize && isFloat(scalar) && canMakeNan(instruction.op);
     return {scalars_.apply(instruction.op, scalar, operandRegisters(instruction),
                            tagsNans ? std::optional(newSite(instruction)) : std::nullopt)};
 }
@@ -139,24 +139,19 @@ Registers FunctionCompiler::compileEffect(const ir::Instruction& instruction) {
 Registers FunctionCompiler::compileAllocation(const ir::Instruction& instruction) {
     const Registers given = operandRegisters(instruction);
     const ir::Type& element = module_[module_[instruction.type].element];
-    const bool hasVectors = element.kind == ir::TypeKind::Vector;
+    const uint32_t unit = element.kind == ir::TypeKind::Vector ? module_[element.element].size : element.size;
     const auto word = [&](uint64_t value) { return scalars_.constant(Scalar::U32, value); };
     const auto wide = [&](uint64_t value) { return scalars_.constant(Scalar::U64, value); };
     Registers tensor(rankLeaf + 1);
-    const Register rank = scalars_.apply(Op::Add, Scalar::U32, {given[0], word(hasVectors)});
-    tensor[rankLeaf] = scalars_.apply(Op::Min, Scalar::U32, {rank, word(ir::maxTensorRank)});
-    Register stride = wide(element.size);
+    tensor[rankLeaf] = given[0];
+    Register stride = wide(unit);
     Draft draft{
         .step = {.run = effects::allocate, .site = newSite(instruction)}, .in = {stride}, .hasSiteOperands = true};
     for (uint32_t axis = ir::maxTensorRank; axis-- > 0;) {
-        const Register isGiven = scalars_.apply(Op::Less, Scalar::U32, {word(axis), given[0]});
-        // A vector's components take the dimension after the last that is given.
-        const Register exists = scalars_.apply(Op::Less, Scalar::U32, {word(axis), rank});
-        const Register size = scalars_.select(exists, word(element.count), word(0));
-        const Register step = scalars_.select(exists, wide(hasVectors ? module_[element.element].size : 0), wide(0));
-        tensor[firstSizeLeaf + axis] = scalars_.select(isGiven, given[1 + axis], size);
-        tensor[firstStrideLeaf + axis] = scalars_.select(isGiven, stride, step);
-        draft.in.push_back(scalars_.select(isGiven, given[1 + axis], word(1)));
+        const Register exists = scalars_.apply(Op::Less, Scalar::U32, {word(axis), given[0]});
+        tensor[firstSizeLeaf + axis] = scalars_.select(exists, given[1 + axis], word(0));
+        tensor[firstStrideLeaf + axis] = scalars_.select(exists, stride, wide(0));
+        draft.in.push_back(scalars_.select(exists, given[1 + axis], word(1)));
         stride = scalars_.addScaled(wide(0), draft.in.back(), Scalar::U32, stride);
     }
     tensor[0] = code_.produce(std::move(draft), Width::Wide, Spread::Uniform);

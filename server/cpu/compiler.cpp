@@ -36,9 +36,10 @@ Cooperation cooperationOf(const ir::Module& module, ir::FunctionId entry) {
 
 double volumeOf(const ir::Dim3& extent) { return static_cast<double>(extent[0]) * extent[1] * extent[2]; }
 
-GangShape shapeOf(const ir::Module& module, const ir::Launch& launch) {
+GangShape shapeOf(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options) {
     if (volumeOf(launch.block) == 0 || volumeOf(launch.block) > maxBlockThreads)
-        throw Refusal{{Code::InvalidLaunch, {},
+        throw Refusal{{Code::InvalidLaunch,
+                       {},
                        concat("a block has from 1 to ", maxBlockThreads, " threads, but this one is ", launch.block[0],
                               " x ", launch.block[1], " x ", launch.block[2])}};
     if (volumeOf(launch.grid) > 0x1p53)
@@ -47,7 +48,7 @@ GangShape shapeOf(const ir::Module& module, const ir::Launch& launch) {
     GangShape shape;
     shape.blockCount = static_cast<uint64_t>(volumeOf(launch.grid));
     shape.threadsPerBlock = static_cast<uint32_t>(volumeOf(launch.block));
-    const uint32_t unit = cooperation.usesWarps ? warpSize : 1;
+    const uint32_t unit = cooperation.usesWarps || options.measureCosts ? warpSize : 1;
     shape.lanesPerBlock = (shape.threadsPerBlock + unit - 1) / unit * unit;
     if (!cooperation.usesBlock)
         shape.blocksPerGang = static_cast<uint32_t>(
@@ -69,8 +70,9 @@ void findViewLeaves(const ir::Module& module, ir::TypeId type, std::vector<bool>
 
 } // namespace
 
-ProgramCompiler::ProgramCompiler(const ir::Module& module, const ir::Launch& launch, bool sanitize, Program& program)
-    : module(module), sanitize(sanitize), program(program), linker(program),
+ProgramCompiler::ProgramCompiler(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options,
+                                 Program& program)
+    : module(module), options(options), program(program), linker(program),
       laneIndex(linker.pinned(Width::Word, Spread::Varying)), launch_(launch), globals_(module.globals.size()),
       leaves_(module.types.size()) {
     program.laneIndex = *linker[laneIndex].place;
@@ -189,19 +191,20 @@ const std::vector<Leaf>& ProgramCompiler::leaves(ir::TypeId type) {
     std::vector<Leaf>& known = leaves_[type.index];
     if (known.empty()) {
         if (registerCount(module, type) > maxValueLeaves)
-            throw Refusal{{Code::LimitExceeded, {},
+            throw Refusal{{Code::LimitExceeded,
+                           {},
                            concat("a value with more than ", maxValueLeaves, " scalars is copied as a whole")}};
         known = leavesOf(module, type);
     }
     return known;
 }
 
-Program compile(const ir::Module& module, const ir::Launch& launch, bool sanitize) {
+Program compile(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options) {
     const ir::Function& entry = module[module.entries[launch.entry].function];
     Program program;
     try {
-        program.shape = shapeOf(module, launch);
-        ProgramCompiler(module, launch, sanitize, program).compileEntry();
+        program.shape = shapeOf(module, launch, options);
+        ProgramCompiler(module, launch, options, program).compileEntry();
     } catch (Refusal& refusal) {
         if (!refusal.reason.range.file)
             refusal.reason.range = module.userRange(entry.origin);

@@ -5,6 +5,6 @@
 namespace slanglens::cpu {
 
 /// Compiles an entry for one launch, whose arguments and extents become constants. Throws a Refusal if it cannot run.
-Program compile(const ir::Module& module, const ir::Launch& launch, bool sanitize);
+Program compile(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options);
 
 } // namespace slanglens::cpu

@@ -13,7 +13,8 @@ namespace {
 /// A checked run has one worker, so that it finds the same things each time.
 uint64_t workerCount(const Program& program, const ir::LaunchOptions& options) {
     constexpr uint64_t gangsWorthAThread = 2;
-    const uint64_t wanted = options.sanitize ? 1 : program.shape.gangCount() / gangsWorthAThread;
+    const uint64_t wanted =
+        options.sanitize || options.measureCosts ? 1 : program.shape.gangCount() / gangsWorthAThread;
     return std::clamp<uint64_t>(wanted, 1, std::max(std::thread::hardware_concurrency(), 1U));
 }
 
@@ -37,6 +38,7 @@ ir::LaunchResult gather(std::span<const std::unique_ptr<Gang>> workers) {
     Gang& all = *workers[0];
     if (all.sanitizer())
         all.sanitizer()->nans.reportThoseInOutputs();
+    all.costs.report(all);
     for (const auto& worker : workers.subspan(1)) {
         all.findings.absorb(std::move(worker->findings));
         std::ranges::move(worker->printed, std::back_inserter(all.printed));
@@ -63,7 +65,7 @@ ir::LaunchResult execute(const ir::Module& module, const ir::Launch& launch, ir:
     const auto start = std::chrono::steady_clock::now();
     Program program;
     try {
-        program = compile(module, launch, options.sanitize);
+        program = compile(module, launch, options);
     } catch (const Refusal& refusal) {
         return {.findings = {refusal.reason}};
     }

@@ -22,7 +22,8 @@ struct Routine {
 
 class ProgramCompiler {
 public:
-    ProgramCompiler(const ir::Module& module, const ir::Launch& launch, bool sanitize, Program& program);
+    ProgramCompiler(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options,
+                    Program& program);
 
     void compileEntry();
     const Routine& routineFor(ir::FunctionId function, const std::vector<Registers>& arguments);
@@ -38,7 +39,7 @@ public:
     const std::vector<Leaf>& leaves(ir::TypeId type);
 
     const ir::Module& module;
-    const bool sanitize;
+    const ir::LaunchOptions& options;
     Program& program;
     Linker linker;
     Register laneIndex;
@@ -117,6 +118,7 @@ private:
     void addIndex(Address& address, ir::ValueId index, Register stride);
     Register sumOf(const Address& address);
     Draft accessDraft(Handler handler, const Address& address, Leaf leaf, uint32_t site, bool writes);
+    void measureAccess(const ir::Instruction& access);
     Registers compileLoad(ir::ValueId id);
     void compileStore(const ir::Instruction& store);
     Register compileAtomic(const ir::Instruction& atomic);

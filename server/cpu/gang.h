@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/costs.h"
 #include "cpu/region.h"
 #include "cpu/sanitizer.h"
 #include "cpu/strand.h"
@@ -60,7 +61,7 @@ public:
     /// Counts a finding. `describe` makes its Diagnostic, the first time only.
     template <class Describe>
     void report(Code code, uint32_t site, uint64_t count, Describe describe) {
-        const auto [known, isNew] = reported_.try_emplace(uint64_t{site} << 16 | static_cast<uint16_t>(code));
+        const auto [known, isNew] = reported_.try_emplace(findingKey(code, site));
         if (isNew)
             known->second = findings.add(describe(), count, index_);
         else
@@ -76,6 +77,7 @@ public:
     static constexpr size_t maxPrinted = 100'000;
 
     ir::FindingLog findings;
+    CostMeter costs;
     /// With the index of the gang that printed each.
     std::vector<std::pair<uint64_t, ir::Printed>> printed;
     uint64_t unprinted = 0;

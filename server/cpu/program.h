@@ -66,6 +66,8 @@ struct Site {
     std::vector<std::pair<Operand, Width>> operands;
 };
 
+inline uint64_t findingKey(Code code, uint32_t site) { return uint64_t{site} << 16 | static_cast<uint16_t>(code); }
+
 /// Each pointer names the region it was made from, in its high bits. Allocations come first, from 1.
 using RegionId = uint32_t;
 constexpr RegionId firstLocalRegion = 1U << 22;

@@ -31,7 +31,12 @@ bool isIndexing(Op op) { return op == Op::ElementAddress || op == Op::TensorAddr
 /// Copies a function, checking each address where it is used, so that a finding is on the line of the access.
 class Checker : public Rewriter {
 public:
-    using Rewriter::Rewriter;
+    Checker(Builder& out, const Function& source) : Rewriter(out, source), isOffset_(source.instructions.size()) {
+        forEachInstruction(source, source.body, [&](ValueId, const Instruction& instruction) {
+            if (instruction.op == Op::Offset)
+                isOffset_[instruction.operands[0].index] = true;
+        });
+    }
 
 private:
     ValueId rewrite(ValueId value, const Instruction& instruction) override {
@@ -100,7 +105,7 @@ private:
         else if (address.op == Op::BufferAddress)
             requireInBuffer(address);
         else if (address.op == Op::TensorAddress)
-            requireInTensor(address, isAccess);
+            requireInTensor(address, isAccess && !isOffset_[pointer.index]);
     }
 
     Fault fault(FaultKind kind, const Instruction& address, std::vector<ValueId> operands) {
@@ -203,6 +208,8 @@ private:
         return concat(whole, '[', member.immediate, ']');
     }
 
+    /// By value: whether it is the base of pointer arithmetic. `row[0]` looks like any other access by now.
+    std::vector<bool> isOffset_;
     std::vector<Condition> conditions_;
 };
 

@@ -65,6 +65,8 @@ struct LaunchOptions {
     bool sanitize = true;
     /// Runs a kernel that a host function dispatches, on the chosen device and on the same Memory.
     std::function<LaunchResult(const Launch&)> dispatch;
+    /// On the CPU, warn of uncoalesced accesses, bank conflicts, divergent branches and contended atomics.
+    bool measureCosts = false;
 };
 
 /// "thread 3 of block (0, 1, 0)"

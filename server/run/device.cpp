@@ -45,6 +45,7 @@ ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Devic
     const auto allowed =
         std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(options.seconds));
     ir::LaunchOptions launchOptions{std::chrono::steady_clock::now() + allowed, options.sanitize && !device.gpu};
+    launchOptions.measureCosts = options.measureCosts && !device.gpu;
     launchOptions.dispatch = [&](const ir::Launch& launch) -> ir::LaunchResult {
         const ir::Entry& entry = module.entries[launch.entry];
         if (const std::string problem = geometryProblem(launch.grid, launch.block); !problem.empty())

@@ -21,6 +21,7 @@ Device chooseDevice(std::string_view wanted, const SourceRange& range);
 struct ExecutionOptions {
     double seconds = 0;
     bool sanitize = true;
+    bool measureCosts = false;
 };
 
 /// A host function runs on the CPU, and the kernels that it dispatches on the device.

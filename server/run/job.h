@@ -36,6 +36,7 @@ struct Job {
     double timeLimitSeconds = 10;
     /// On the CPU, look for races, unwritten memory, divergent barriers and NaNs.
     bool sanitize = true;
+    bool measureCosts = false;
     /// On a GPU, compile with `--use_fast_math`.
     bool fastMath = false;
     /// Where to write the results as .npy files; nowhere if empty.

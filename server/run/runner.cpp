@@ -85,7 +85,8 @@ public:
             device.executable = cuda::build(module, {*device.gpu, file_.searchPaths(), job_.fastMath});
 
         onStage_({job_.timeLimitSeconds + graceSeconds, true, request_.anchor});
-        ir::LaunchResult result = execute(module, binding, device, {job_.timeLimitSeconds, job_.sanitize});
+        ir::LaunchResult result =
+            execute(module, binding, device, {job_.timeLimitSeconds, job_.sanitize, job_.measureCosts});
         onStage_({preparationSeconds, false, request_.anchor});
         noteResult(result, inference, device);
 

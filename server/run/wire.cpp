@@ -80,7 +80,8 @@ private:
     void move(Reply& x) { (*this)(x.report, x.isLast); }
     void move(Job& x) {
         (*this)(x.task, x.path, x.unsaved, x.macros, x.searchPaths, x.commentLine, x.launch, x.backwardLaunch,
-                x.skipsUndifferentiable, x.device, x.timeLimitSeconds, x.sanitize, x.fastMath, x.saveFolder);
+                x.skipsUndifferentiable, x.device, x.timeLimitSeconds, x.sanitize, x.measureCosts, x.fastMath,
+                x.saveFolder);
     }
     void move(Report& x) {
         (*this)(x.diagnostics, x.launch, x.isInferred, x.anchor, x.device, x.milliseconds, x.printed, x.values,

@@ -9,9 +9,9 @@ HERE = Path(__file__).parent
 FIXTURES = sorted(HERE.glob("*.slang")) + sorted(HERE.glob("findings/*.slang"))
 
 
-def marks_in(fixture):
+def marks_in(fixture, word="finds"):
     lines = enumerate(fixture.read_text().splitlines(), 1)
-    return {(number, code) for number, line in lines for code in re.findall(r"// finds: ([a-z-]+)", line)}
+    return {(number, code) for number, line in lines for code in re.findall(rf"// {word}: ([a-z-]+)", line)}
 
 
 def launch(slanglens, fixture, name, *options):
@@ -32,9 +32,21 @@ def test_values_are_the_same_without_checks(slanglens, fixture):
     assert not slanglens("test", fixture, "--device", "cpu", "--no-sanitize").errors
 
 
+def test_costs(slanglens):
+    fixture = HERE / "findings/costs.slang"
+    result = slanglens("test", fixture, "--device", "cpu", "--costs")
+    assert set(result.marks) == marks_in(fixture, "costs")
+    assert "32 sectors of 32 bytes in 'output' where 4 would do" in result.diagnostics[0]["message"]
+    assert not slanglens("test", fixture, "--device", "cpu").diagnostics
+
+
 MESSAGES = [
     ("bounds", "belowZero", "index 4294967295 (-1 as an int) is outside dimension 0 of 't', which has size 4"),
-    ("bounds", "nextRow", "index 3 is outside dimension 1 of 'image', which has size 3, in thread (2, 1, 0) of block 0"),
+    (
+        "bounds",
+        "nextRow",
+        "index 3 is outside dimension 1 of 'image', which has size 3, in thread (2, 1, 0) of block 0",
+    ),
     ("bounds", "tooFew", "'t' has 2 dimensions but is given 1 index"),
     ("bounds", "pastPointer", "thread 3 of block 0 reads 4 bytes at offset 16 of 't', which has 16 bytes"),
     ("races", "inOneWarp", "thread 0 of block 0 reads 'tile[1]' while thread 1 of block 0 writes 1 to it"),
