@@ -258,6 +258,8 @@ private:
     }
 
     void emitScope(ValueId value, const ir::Instruction& instruction) {
+        if (isLastBlock(value))
+            return emit(instruction.regions[0]);
         const ValueId outerLoop = innermostLoop_;
         if (instruction.op == Op::Loop) {
             innermostLoop_ = value;
@@ -270,7 +272,18 @@ private:
         innermostLoop_ = outerLoop;
     }
 
+    /// Leaving it is returning, so it needs no braces and no label.
+    bool isLastBlock(ValueId value) const {
+        const auto isBareReturn = [&](ValueId each) {
+            return function_[each].op == Op::Return && function_[each].operands.empty();
+        };
+        const auto last = std::find_if_not(function_.body.rbegin(), function_.body.rend(), isBareReturn);
+        return *last == value && function_[value].op == Op::Block && function_.result == ir::Module::voidType();
+    }
+
     std::string leave(ValueId target) {
+        if (isLastBlock(target))
+            return "return;";
         if (target == innermostLoop_)
             return "break;";
         facts_[target.index].needsLabel = true;

@@ -103,8 +103,9 @@ std::string fetch(const Nvrtc::Product& product, Handle program, bool isText) {
     product.size(program, &size);
     std::string bytes(size, '\0');
     product.copy(program, bytes.data());
-    if (isText && size > 0)
-        bytes.pop_back();
+    // The log has a zero byte after each tool's part.
+    if (isText)
+        std::erase(bytes, '\0');
     return bytes;
 }
 

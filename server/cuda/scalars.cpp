@@ -73,7 +73,7 @@ Expression binary(const Expression& left, std::string_view symbol, const Express
 Expression cast(std::string_view type, const Expression& value) {
     if (type.find_first_of(" *") == std::string_view::npos)
         return call(type, {value});
-    return compound(concat('(', type, ')', value.operand()));
+    return {.text = concat('(', type, ')', value.operand()), .isCompound = true, .isCast = true};
 }
 
 Expression select(const Expression& condition, const Expression& then, const Expression& otherwise) {

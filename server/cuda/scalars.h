@@ -13,6 +13,8 @@ struct Expression {
     bool isCompound = false;
     /// It is a pointer, and `text` is what it points to.
     bool isPlace = false;
+    /// It binds as tightly as `*` does.
+    bool isCast = false;
     /// An integer constant's value.
     std::optional<int64_t> integer;
 
@@ -20,7 +22,7 @@ struct Expression {
     std::string whole() const { return isPlace ? '&' + text : text; }
     /// Beside an operator.
     std::string operand() const { return isCompound || isPlace ? '(' + whole() + ')' : text; }
-    std::string pointee() const { return isPlace ? text : '*' + operand(); }
+    std::string pointee() const { return isPlace ? text : '*' + (isCast ? text : operand()); }
 };
 
 inline Expression compound(std::string text) { return {.text = std::move(text), .isCompound = true}; }

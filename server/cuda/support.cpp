@@ -5,7 +5,7 @@
 namespace slanglens::cuda {
 namespace {
 
-constexpr std::string_view definitions[] = {
+constexpr std::string_view snippets[] = {
     "#include <cuda_fp16.h>\n",
 
     "#include <cuda_bf16.h>\n",
@@ -100,7 +100,7 @@ static __device__ void sl_print(unsigned long long (&log)[Capacity], const unsig
 }
 )",
 };
-static_assert(std::size(definitions) == static_cast<size_t>(Support::Print) + 1);
+static_assert(std::size(snippets) == static_cast<size_t>(Support::Print) + 1);
 
 } // namespace
 
@@ -110,11 +110,11 @@ void SupportSet::add(Support support) {
         add(Support::Lane);
 }
 
-std::string SupportSet::text() const {
+std::string SupportSet::text(Support first, Support last) const {
     std::string out;
-    for (size_t index = 0; index < std::size(definitions); ++index)
+    for (auto index = static_cast<size_t>(first); index <= static_cast<size_t>(last); ++index)
         if ((members_ >> index & 1) != 0)
-            out.append(definitions[index]) += '\n';
+            out.append(snippets[index]) += '\n';
     return out;
 }
 

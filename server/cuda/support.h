@@ -29,9 +29,13 @@ enum class Support : uint8_t {
 class SupportSet {
 public:
     void add(Support support);
-    std::string text() const;
+    /// A user's prelude goes between these two.
+    std::string includes() const { return text(Support::Half, Support::InlineCuda); }
+    std::string definitions() const { return text(Support::Views, Support::Print); }
 
 private:
+    std::string text(Support first, Support last) const;
+
     uint32_t members_ = 0;
 };
 

@@ -122,7 +122,7 @@ Expression Values::place(const ir::Instruction& instruction) {
 }
 
 Expression Values::byteOffset(const Expression& pointer, std::string_view bytes, ir::TypeId pointee) {
-    return compound(concat('(', program_.types(pointee), "*)((char*)", pointer.operand(), " + ", bytes, ')'));
+    return cast(program_.types(pointee) + '*', compound(concat("(char*)", pointer.operand(), " + ", bytes)));
 }
 
 Expression Values::memberAddress(const Expression& pointer, ir::TypeId aggregate, uint32_t member) {

@@ -39,6 +39,12 @@ def cpu_seconds():
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
+def slang_name(symbol):
+    if mangled := re.match(r"_Z(\d+)(.*)", symbol):
+        symbol = mangled[2][: int(mangled[1])]
+    return symbol.removeprefix("__kernel__")
+
+
 def measure(write_cubin):
     """A Build with no kernels if the compiler fails."""
     with tempfile.TemporaryDirectory() as folder:
@@ -53,7 +59,7 @@ def measure(write_cubin):
     for name, listing in zip(listings[1::2], listings[2::2], strict=True):
         registers, stack = re.search(rf"Function {name}:\s+REG:(\d+) STACK:(\d+)", usage).groups()
         instructions = len(re.findall(r"/\*[0-9a-f]{4,}\*/\s+(?!\s|NOP)", listing))
-        build.kernels[name.removeprefix("__kernel__")] = (int(registers), int(stack), instructions)
+        build.kernels[slang_name(name)] = (int(registers), int(stack), instructions)
     return build
 
 

@@ -85,7 +85,7 @@ def test_a_change_in_an_included_header_is_seen(slanglens, toolkit):
     source = r"""
         int answer() {
             __requirePrelude("#include <stdint.h>\n#include \"answer.cuh\"");
-            __intrinsic_asm "ANSWER";
+            __intrinsic_asm "(ANSWER)";
         }
         [CUDAKernel] void f(TensorView<int> t) { t[0] = answer(); }
         """

@@ -58,8 +58,8 @@ int printf(const char*, ...);
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline double rsqrt(double x) { return 1 / sqrt(x); }
 
-inline int abs(int x) { return x < 0 ? int(0U - x) : x; }
-inline long long llabs(long long x) { return x < 0 ? static_cast<long long>(0ULL - x) : x; }
+extern "C" inline int abs(int x) noexcept { return x < 0 ? int(0U - x) : x; }
+extern "C" inline long long llabs(long long x) noexcept { return x < 0 ? static_cast<long long>(0ULL - x) : x; }
 template <class T>
 auto min(T a, T b) {
     return a < b ? +a : +b;

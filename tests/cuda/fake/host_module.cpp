@@ -59,11 +59,10 @@ void* compileAndLoad(const std::string& source) {
 } // namespace
 
 HostModule::HostModule(const char* image) {
-    const std::string source = image;
-    const char* rest = image + source.size() + 1;
-    size_t size = 0;
-    std::memcpy(&size, rest, sizeof size);
-    realImage_.assign(rest + sizeof size, size);
+    const std::string source(image, std::strchr(image, '\f'));
+    char* lineEnd = nullptr;
+    const size_t size = std::strtoull(image + source.size() + 1, &lineEnd, 10);
+    realImage_.assign(lineEnd + 1, size);
     library_ = compileAndLoad(source);
 }
 

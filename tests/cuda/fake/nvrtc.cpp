@@ -1,5 +1,5 @@
 // The real NVRTC, which this library is linked to, but for one thing: each image starts with its source, for the
-// driver here to compile for the host. Then come a zero byte, the real image's size and the real image.
+// driver here to compile for the host. Then come a form feed, the real image's size on a line, and the real image.
 
 #include "calls.h"
 
@@ -14,9 +14,11 @@ namespace {
 
 std::string source;
 
+std::string prefix(size_t realSize) { return source + '\f' + std::to_string(realSize) + '\n'; }
+
 nvrtcResult sizeWithSource(decltype(&nvrtcGetPTXSize) getSize, nvrtcProgram program, size_t* size) {
     const nvrtcResult result = getSize(program, size);
-    *size += source.size() + 1 + sizeof(size_t);
+    *size += prefix(*size).size();
     return result;
 }
 
@@ -24,8 +26,8 @@ nvrtcResult copyWithSource(decltype(&nvrtcGetPTXSize) getSize, decltype(&nvrtcGe
                            char* out) {
     size_t size = 0;
     getSize(program, &size);
-    out = std::copy_n(source.c_str(), source.size() + 1, out);
-    return get(program, std::copy_n(reinterpret_cast<const char*>(&size), sizeof size, out));
+    const std::string text = prefix(size);
+    return get(program, std::ranges::copy(text, out).out);
 }
 
 } // namespace

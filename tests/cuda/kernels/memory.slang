@@ -32,13 +32,13 @@ void storage(uint3 id : SV_GroupThreadID)
 }
 
 // A byte buffer's vectors need only the alignment of their elements.
-// @run unaligned<<<1>>>(bytes = [1, 2, 3, 4, 5, 6], results = zeros(1))
-// @expect results = [9]
+// @run unaligned<<<1>>>(bytes = arange(20), results = zeros(1))
+// @expect results = [28]
 [numthreads(1, 1, 1)]
 void unaligned()
 {
     bytes.Store<uint2>(4, bytes.Load<uint4>(4).zw);
-    results[0] = int(bytes.Load(4) + bytes.Load(8));
+    results[0] = int(bytes.Load(4) + bytes.Load(8)) & 255;
 }
 
 // @run largestBlock<<<1>>>(results = zeros(1))
