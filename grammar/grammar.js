@@ -72,6 +72,8 @@ export default grammar({
   conflicts: ($) => [
     [$._expression, $.generic_expression], // a < b
     [$._expression, $._value_generic],
+    [$._cast_operand, $.generic_expression],
+    [$._cast_operand, $._value_generic],
     [$._type, $.generic_expression],
     [$._expression, $._type], // a * b, (a) - b
     [$._type_expression, $._type],
@@ -425,7 +427,15 @@ export default grammar({
     ),
     _no_diff_operand: ($) => prec.right(PREC.prefix, $._expression),
 
-    cast_expression: ($) => castTo($, $._operand),
+    // `(a) - b` is never a cast: to keep both readings of a long sum alive would take too long.
+    cast_expression: ($) => choice(
+      castTo($, $._cast_operand),
+      prec(PREC.prefix, seq('(', repeat($._local_decoration), field('type', $.pointer_type), ')',
+        field('value', $._operand))),
+    ),
+    _cast_operand: ($) => choice($._path, $._value, $.cast_expression, $.initializer_list,
+      alias($._plain_prefix, $.prefix_expression)),
+    _plain_prefix: ($) => prec.right(PREC.prefix, seq(choice('!', '~', 'try', 'each', 'no_diff'), $._expression)),
     binary_expression: ($) => binary($._expression, $._operand),
     type_test_expression: ($) => prec.left(PREC.relation, seq($._expression, choice('is', 'as'), $._type)),
     conditional_expression: ($) => conditional($._expression, $._operand),

@@ -311,6 +311,12 @@ Decl* Builder::property(Node node, Decorations decorations) {
 
 Decl* Builder::accessor(Node node, const Decorations& decorations) {
     Decl* decl = declare(DeclKind::Accessor, node, decorations);
+    // In `set(v)`, the one word is the parameter's name and not its type.
+    if (const Node only = node[Rule::parameters].begin(); decl->parameters.size() == 1 && only.slots().size() == 1) {
+        Decl* named = make(DeclKind::Parameter, only, {.firstToken = only.first().token});
+        named->name = only.first().name;
+        decl->parameters = listOf<Decl>(named);
+    }
     if (decl->name && decl->name != NAME("get") && decl->name != NAME("set") && decl->name != NAME("ref")) {
         report(Code::SyntaxError, decl->nameSpan.first,
                concat("expected 'get', 'set' or 'ref', not '", decl->name, '\''));

@@ -74,16 +74,22 @@ Piece Builder::parse(Context context, uint32_t begin, uint32_t end) {
     return piece;
 }
 
+/// Refuses what would take tree-sitter itself too deep, before the tree's depth is known.
 bool Builder::isNestedTooDeep(const Piece& piece) {
     if (piece.slots.size() <= limit::nesting)
         return false;
-    int64_t depth = 0;
+    // For each open bracket, the operators since its last comma.
+    std::vector<uint32_t> operators{0};
     for (const Slot& slot : piece.slots) {
-        depth += slot.isAny(OpenParen, OpenBracket) + (slot.standIn == "<");
-        depth -= slot.isAny(CloseParen, CloseBracket) + (slot.standIn == ">") + 2 * (slot.standIn == ">>");
-        if (depth > limit::nesting) {
-            report(Code::SourceLimit, slot.token,
-                   concat("brackets are nested more than ", limit::nesting, " deep here"));
+        const size_t closed = slot.isAny(CloseParen, CloseBracket) + (slot.standIn == ">") + 2 * (slot.standIn == ">>");
+        if (slot.isAny(OpenParen, OpenBracket) || slot.standIn == "<")
+            operators.push_back(0);
+        else if (closed > 0)
+            operators.resize(operators.size() - std::min(closed, operators.size() - 1));
+        else
+            operators.back() = slot.isAny(Comma, Semicolon) ? 0 : operators.back() + (slot.kind >= Plus);
+        if (operators.size() > limit::nesting + 1 || operators.back() > limit::operators) {
+            reportDepth(slot.token);
             return true;
         }
     }
@@ -132,16 +138,14 @@ void Builder::report(Context context, const Mistake& mistake) {
 
 void Builder::report(Code code, uint32_t token, std::string message, uint32_t number) {
     errors_ += codeInfo(code).severity == Severity::Error;
-    // An expression with two readings is built twice.
-    const auto isSame = [&](const Finding& other) { return other.token == token && other.code == code; };
-    if (doubtsLeft_ == mostDoubts || std::ranges::none_of(fragment_.findings, isSame))
-        fragment_.findings.push_back({.code = code, .token = token, .message = std::move(message), .number = number});
+
+    fragment_.findings.push_back({.code = code, .token = token, .message = std::move(message), .number = number});
 }
 
 void Builder::reportDepth(uint32_t token) {
     if (!std::exchange(hasReportedDepth_, true))
         report(Code::SourceLimit, token,
-               concat("this code is too deep: blocks may nest ", limit::nesting,
+               concat("this code is too deep: brackets and blocks may nest ", limit::nesting,
                       " deep, and a chain of operators or of 'else if' may be ", limit::treeDepth, " long"));
 }
 

@@ -191,7 +191,8 @@ private:
         const bool endsLine = rest.size() < 2 || rest[1].startsLine;
         const bool isNextFlush =
             token.is(OpenBrace) && endsLine && rest.size() > 1 && widthOf(oldIndentOf(rest[1])) <= widthOf(oldIndent_);
-        indenter_.take(rest, {lineIndent_, column_, endsLine, isNextFlush});
+        const bool precedesSpace = !endsLine && gaps_[nextCode_ + 1] != Gap::None && rest[1].followsSpace;
+        indenter_.take(rest, {lineIndent_, column_ + precedesSpace, endsLine, isNextFlush});
         // A macro that quotes its arguments would show a change of their spacing.
         if (quotedDepth_ > 0 ||
             (nextCode_ > 0 && token.is(OpenParen) && quotingMacros_.contains(code_[nextCode_ - 1].text)))

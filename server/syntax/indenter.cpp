@@ -66,8 +66,7 @@ void Indenter::open(Tokens rest, const Written& written) {
     if (scope.labelOutdent > 0)
         scope.inside = deeper(scope.closer, isFlush ? 1 : 2);
     else if (!written.endsLine && (scope.opener != OpenBrace || scope.isList))
-        scope.inside = {written.line.levels,
-                        written.endColumn + (scope.opener == OpenBrace && following(rest).followsSpace)};
+        scope.inside = {written.line.levels, written.nextColumn};
     else
         scope.inside = deeper(scope.closer, !(isFlush && outer.firstWord == NAME("namespace")));
     scopes_.push_back(std::move(scope));

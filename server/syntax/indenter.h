@@ -17,9 +17,9 @@ class Indenter {
 public:
     /// How a token was written.
     struct Written {
-        /// The indent of its line, and the column after it, not counting that indent's levels.
+        /// The indent of its line, and for a bracket the next token's column, not counting that indent's levels.
         Indent line;
-        uint32_t endColumn = 0;
+        uint32_t nextColumn = 0;
         /// The next token starts a line, and does so no further right than this token's line starts.
         bool endsLine = false;
         bool isNextFlush = false;

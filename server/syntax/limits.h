@@ -11,6 +11,8 @@ inline constexpr uint32_t fileMebibytes = 64;
 inline constexpr uint32_t nesting = 250;
 /// Levels of the syntax tree, as in a chain of operators or of `else if`. Later layers recurse this deep.
 inline constexpr uint32_t treeDepth = 2000;
+/// In one expression, outside its brackets.
+inline constexpr uint32_t operators = 4 * treeDepth;
 /// Tokens handled for one use of a macro, and for all uses in a file.
 inline constexpr uint32_t macroTokens = 1'000'000;
 inline constexpr uint32_t allMacroTokens = 10'000'000;

@@ -63,6 +63,8 @@ public:
         for (Token token = expander.next(); !token.is(End); token = expander.next()) {
             if (token.is(Invalid))
                 reportInvalid(token);
+            else if (token.isInvented)
+                dropFailedExpansion(tokens, token);
             tokens.push_back(token);
         }
         return tokens;
@@ -85,6 +87,13 @@ private:
         if (token.is(Invalid))
             token.text = Name(text.substr(token.begin, 1));
         return token;
+    }
+
+    /// What a use gave before it failed would only bring more errors.
+    static void dropFailedExpansion(std::vector<Token>& tokens, const Token& use) {
+        while (!tokens.empty() && tokens.back().isExpanded && tokens.back().file == use.file &&
+               tokens.back().begin >= use.begin)
+            tokens.pop_back();
     }
 
     void reportInvalid(Token& token) {
@@ -146,6 +155,14 @@ private:
     }
 
     void finishInput(const Token& end) {
+        const std::string_view text = std::string_view(textOf(end.file)).substr(0, end.begin);
+        if (text.ends_with("\\\n") || text.ends_with("\\\r\n")) {
+            const std::vector<Token> tokens = lexWithComments(text);
+            const auto backslash = static_cast<uint32_t>(text.rfind('\\'));
+            if (tokens.empty() || !tokens.back().isAny(Comment, Invalid) || tokens.back().end < backslash)
+                report(Code::SyntaxError, {end.file, backslash, backslash + 1},
+                       "no line follows for this '\\' to continue");
+        }
         if (!input().isActive() && end.file == 0)
             record_.inactive.back().end = end.begin;
         for (const Conditional& open : std::exchange(input().conditionals, {}))

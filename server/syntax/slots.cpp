@@ -131,10 +131,22 @@ std::string_view standInOf(TokenKind kind) {
     }
 }
 
+/// How many of the tokens after the word `operator` belong to the name of an operator function.
+uint32_t lengthOfOperator(Tokens after) {
+    const auto kindAt = [&](size_t index) { return index < after.size() ? after[index].kind : End; };
+    const bool isPair = (kindAt(0) == OpenParen && kindAt(1) == CloseParen) ||
+                        (kindAt(0) == OpenBracket && kindAt(1) == CloseBracket) ||
+                        (kindAt(0) == Question && kindAt(1) == Colon);
+    const uint32_t length = isPair ? 2 : kindAt(0) >= Plus || kindAt(0) == Comma;
+    const TokenKind next = kindAt(length);
+    return next == OpenParen || next == Less || next == CloseParen ? length : 0;
+}
+
 /// Chooses the stand-ins that depend on a token's neighbours.
 class Reader {
 public:
-    Reader(Tokens tokens, std::vector<Slot>& slots) : tokens_(tokens), slots_(slots) {}
+    Reader(Tokens tokens, std::vector<Slot>& slots)
+        : tokens_(tokens), slots_(slots), hasBothPackWords_(has(NAME("expand")) && has(NAME("each"))) {}
 
     void run() {
         for (size_t i = 0; i < slots_.size(); ++i)
@@ -154,9 +166,10 @@ public:
 private:
     Slot at(size_t index) const { return index < slots_.size() ? slots_[index] : Slot{}; }
 
+    bool has(Name name) const { return std::ranges::find(slots_, name, &Slot::name) != slots_.end(); }
+
     void readWord(size_t index, const Word& word) {
-        if (word.role == WordRole::Operator)
-            return joinOperatorName(index);
+
         if (!slots_[index].startsLine &&
             (at(index - 1).is(Dot) || (at(index - 1).is(Scope) && at(index - 2).isPlainName())))
             return;
@@ -172,8 +185,7 @@ private:
         case WordRole::KeywordBeforeName: return when(isBeforeName, word.text);
         case WordRole::KeywordBeforeParen: return when(next.is(OpenParen), word.text);
         case WordRole::KeywordBeforeBrace: return when(next.is(OpenBrace), word.text);
-        case WordRole::PackKeyword:
-            return when(isBeforeName || (next.is(OpenParen) && hasOtherPackWord(word)), word.text);
+        case WordRole::PackKeyword: return when(isBeforeName || (next.is(OpenParen) && hasBothPackWords_), word.text);
         case WordRole::Modifier: return when(isBeforeName || next.is(OpenBracket), anyModifier);
         case WordRole::NameModifier:
             return at(index - 3).name == NAME("for") && at(index - 4).is(Dollar) ? word.text
@@ -184,25 +196,6 @@ private:
             return next.is(OpenParen) ? "layout" : when(isBeforeName && word.text != "layout", anyModifier);
         default: return word.text;
         }
-    }
-
-    bool hasOtherPackWord(const Word& word) const {
-        const Name other = word.text == "each" ? NAME("expand") : NAME("each");
-        return std::ranges::find(slots_, other, &Slot::name) != slots_.end();
-    }
-
-    void joinOperatorName(size_t index) {
-        const Slot first = at(index + 1);
-        const TokenKind second = at(index + 2).kind;
-        const bool isPair = (first.is(OpenParen) && second == CloseParen) ||
-                            (first.is(OpenBracket) && second == CloseBracket) ||
-                            (first.is(Question) && second == Colon);
-        const size_t after = index + 2 + isPair;
-        if ((!isPair && first.kind < Plus && !first.is(Comma)) || !at(after).isAny(OpenParen, Less, CloseParen))
-            return;
-        slots_[index].name = Name(concat("operator", spelling(first.kind), isPair ? spelling(second) : ""));
-        slots_.erase(slots_.begin() + static_cast<ptrdiff_t>(index) + 1,
-                     slots_.begin() + static_cast<ptrdiff_t>(after));
     }
 
     bool isAngleOpen() const { return !open_.empty() && slots_[open_.back()].is(Less); }
@@ -279,21 +272,23 @@ private:
     void readPossibleCast(size_t open, size_t close) {
         const Slot before = at(open - 1);
         if ((before.is(Identifier) && before.standIn != "return" && before.standIn != "case") ||
-            !slots_[open + 1].isPlainName() || !at(close + 2).isAny(Identifier, Number, OpenParen, Minus, Star))
+            !slots_[open + 1].is(Identifier) || !at(close + 2).isAny(Identifier, Number, OpenParen, Minus, Star))
             return;
         const std::string_view name = slots_[open + 1].name.text();
         const bool isOneName = close == open + 2;
         const bool isPath = isOneName || slots_[open + 2].isAny(Dot, Scope, Less);
         const bool looksLikeType = (name[0] >= 'A' && name[0] <= 'Z') || name.ends_with("_t") || name == "half";
         Slot& op = slots_[close + 1];
-        if (isOneName && isBuiltinTypeName(name) && !before.is(Greater))
+        if (slots_[open + 1].standIn == anyModifier || (isOneName && isBuiltinTypeName(name) && !before.is(Greater)))
             op.standIn = anyPrefix;
-        else if (isPath && (looksLikeType || (isOneName && op.isAny(Minus, Plus)) || slots_[close - 1].is(Greater)))
+        else if (isPath && (looksLikeType || (isOneName && op.isAny(Minus, Plus)) ||
+                            slots_[close - 1].isAny(Greater, ShiftRight)))
             op.doubt = Doubt::Cast;
     }
 
     Tokens tokens_;
     std::vector<Slot>& slots_;
+    bool hasBothPackWords_;
     /// The slots of the `(`, `[` and `<` that are open.
     std::vector<size_t> open_;
     size_t lastClosed_ = 0;
@@ -309,6 +304,7 @@ uint32_t endOfPiece(Tokens tokens, uint32_t begin, uint32_t end, Context context
 
 std::vector<Slot> makeSlots(Tokens tokens, uint32_t begin, uint32_t end) {
     constexpr uint32_t usualLength = 48;
+    const Name operatorWord = NAME("operator");
     std::vector<Slot> slots;
     slots.reserve(std::min(end - begin, usualLength));
     for (uint32_t i = begin; i < end; i += tokens[i].is(OpenBrace) ? tokens[i].extent : 1) {
@@ -319,6 +315,10 @@ std::vector<Slot> makeSlots(Tokens tokens, uint32_t begin, uint32_t end) {
         const bool isMissing = token.isInvented && token.isAny(Identifier, Invalid);
         slots.push_back({standInOf(token.kind), isMissing ? Name() : token.text, i, isMissing ? Identifier : token.kind,
                          Doubt::None, token.startsLine, isMissing});
+        if (token.text != operatorWord)
+            continue;
+        for (uint32_t length = lengthOfOperator(tokens.first(end).subspan(i + 1)); length > 0; --length)
+            slots.back().name = Name(concat(slots.back().name, spelling(tokens[++i])));
     }
     Reader(tokens, slots).run();
     return slots;

@@ -30,7 +30,6 @@ Map<uint32_t, Word> makeWords() {
     add(WordRole::KeywordBeforeParen, "functype static_assert __first __last __trimFirst __trimLast __packBranch");
     add(WordRole::KeywordBeforeBrace, "spirv_asm");
     add(WordRole::PackKeyword, "expand each");
-    add(WordRole::Operator, "operator");
 
     add(WordRole::Modifier, "static", {Modifier::Static});
     add(WordRole::Modifier, "const", {Modifier::Const});

@@ -16,7 +16,7 @@ enum class WordRole : uint8_t {
     NameModifier, ///< also a common name of a variable: only before a name
     TypeModifier, ///< also a common name of a type: only before a type and a name
     CallModifier, ///< `layout(...)`
-    Operator,     ///< `operator`
+
 };
 
 struct Word {

@@ -79,6 +79,8 @@ TEST_CASE("casts are read by their type, or both ways") {
         {"(float)-x", "(cast float (- x))"},
         {"(float)(x).y", "(cast float (. (paren x) y))"},
         {"(T*)&x", "(cast (pointer T) (& x))"},
+        {"(int)A<T>.b", "(cast int (. (generic A T) b))"},
+        {"(const int)-x", "(cast (modified int const) (- x))"},
         {"(S){1}", "(cast S (list 1))"},
         {"(a + b) - c", "(- (paren (+ a b)) c)"},
         {"sizeof(int) * 2", "(* (call sizeof int) 2)"},
@@ -174,6 +176,7 @@ TEST_CASE("declarations") {
         {"struct S { __init() {} __subscript(int i) -> T { [A] get; set(T v) {} } property float p[2] { ref; } }",
          "(struct S (init __init (block)) (subscript __subscript (param i int) T (accessor get (@A)) "
          "(accessor set (param v T) (block))) (property p (index float 2) (accessor ref)))"},
+        {"property x : T { set(v); }", "(property x T (accessor set (param v)))"},
         {"__first(P) x; let y : int = 1;", "(var x (call __first P)) (var y +let int 1)"},
         {"cbuffer C { int a; }; type_param T : I;", "(cbuffer C (var a int)) (type T I)"},
         {"static_assert(a, \"b\");", "(assert (call static_assert a \"b\"))"},
@@ -269,6 +272,7 @@ TEST_CASE("code that is too deep gets one refusal") {
              concat("int a = ", repeated("(", many), "1", repeated(")", many), ";"),
              concat("int a = 1", repeated("+1", many), ";"),
              concat("int a = ", repeated("{", many), repeated("}", many), ";"),
+             concat("int a = ", repeated("(T)-", many), "1;"),
              concat("int a", repeated("[1]", many), ";"),
              concat(repeated("A<", many), "B", repeated(">", many), " a;"),
              concat(repeated("struct S {", many), repeated("}", many)),
@@ -276,6 +280,7 @@ TEST_CASE("code that is too deep gets one refusal") {
              inBody(repeated("if (a) b; else ", 3000) + ";"),
          }) {
         const Diagnostics found = Unit(source(code), {}).diagnostics();
+        INFO(dump(found));
         REQUIRE(found.size() == 1);
         CHECK(found[0].code == Code::SourceLimit);
     }

@@ -79,6 +79,8 @@ TEST_CASE("each mistake in a directive gets one diagnostic") {
              {"#warning mind", "1:2 warning-directive: #warning mind"},
              {"#define A\n#define A", "2:9 macro-redefined: the macro 'A' is already defined"},
              {"#if A\n#endif", "1:5 undefined-macro: 'A' is not defined, so it counts as 0"},
+             {"#define A \\\n", "1:11 syntax-error: no line follows for this '\\' to continue"},
+             {"// a \\\n", ""},
              {"#pragma what", "1:9 ignored-text: '#pragma what' has no effect"},
              {"int a; /* b", "1:8 ignored-text: this comment has no closing '*/'"},
              {"#define B int 5;\nB", "1:15 syntax-error: unexpected '5'"},
@@ -133,6 +135,7 @@ TEST_CASE("runaway macros and includes get one refusal") {
                                     concat(nested, "1", std::string(300, ')'), ";"), std::string("#include \"x\""),
                                     std::string((64 << 20) + 1, 'x')}) {
         const Diagnostics found = Unit(source(code), endless).diagnostics();
+        INFO(dump(found));
         REQUIRE(found.size() == 1);
         CHECK(found[0].code == Code::SourceLimit);
     }
