@@ -28,11 +28,6 @@ double scattered(uint64_t stream, uint64_t position) {
 
 bool isSame(double first, double second) { return first == second || (std::isnan(first) && std::isnan(second)); }
 
-void setArgument(LaunchSyntax& launch, const std::string& name, Value value) {
-    std::erase_if(launch.arguments.items, [&](const Value& argument) { return argument.label == name; });
-    launch.arguments.items.emplace_back(std::move(value)).label = name;
-}
-
 } // namespace
 
 TimedRuns::TimedRuns(double seconds) : seconds_(seconds) {}
@@ -75,16 +70,16 @@ void Differences::record(const autodiff::HeldValues& held, LaunchSyntax& launch,
     const auto viewOf = [&](Binding& binding, ir::GlobalId global) {
         return findView(viewsOf(module_, binding), module_[global].name)->view;
     };
-    setArgument(launch, module_[held.needed].name, callValue("zeros", Shape{1}, launch.range));
+    launch.arguments.set(module_[held.needed].name, callValue("zeros", Shape{1}, launch.range));
     end_ = bind(module_, 0, launch, context);
     runs_.run(module_, end_, &findings);
     const int64_t perThread = viewOf(end_, held.needed).integer(0);
 
     Shape logShape(end_.launch.grid.begin(), end_.launch.grid.end());
     logShape.insert(logShape.end(), end_.launch.block.begin(), end_.launch.block.end());
-    setArgument(launch, module_[held.perThread].name, integerValue(perThread, launch.range));
-    setArgument(launch, module_[held.log].name,
-                callValue("zeros", Shape{elementCount(logShape) * perThread}, launch.range));
+    launch.arguments.set(module_[held.perThread].name, integerValue(perThread, launch.range));
+    launch.arguments.set(module_[held.log].name,
+                         callValue("zeros", Shape{elementCount(logShape) * perThread}, launch.range));
     end_ = start_ = bind(module_, 0, launch, context);
     runs_.run(module_, end_);
     copyElements(viewOf(end_, held.log), viewOf(start_, held.log));

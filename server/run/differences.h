@@ -31,6 +31,9 @@ struct Probe {
     uint64_t end = 0;
 
     bool isSingle() const { return end - begin == 1; }
+    std::array<Probe, 2> halves() const {
+        return {{{input, begin, (begin + end) / 2}, {input, (begin + end) / 2, end}}};
+    }
     /// How far each element moves. They differ, so that errors in a group do not cancel.
     double component(uint64_t position) const;
     auto operator<=>(const Probe&) const = default;

@@ -1,6 +1,7 @@
 #include "run/gradcheck.h"
 
 #include "autodiff/autodiff.h"
+#include "ir/builder.h"
 #include "ir/passes.h"
 #include "run/array_text.h"
 #include "run/derivative.h"
@@ -9,6 +10,7 @@
 #include "run/infer.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace slanglens::run {
 namespace {
@@ -16,10 +18,10 @@ namespace {
 using ir::FunctionId;
 using ir::Mode;
 
-/// An input with more elements is moved in this many groups, and a group that disagrees is split.
-constexpr uint64_t groupCount = 32;
+/// An input with over twice as many elements is moved in this many groups, and a group that disagrees is split.
+constexpr uint64_t groupCount = 8;
 constexpr size_t maxProbes = 1000;
-constexpr uint64_t maxWrongElements = 32;
+constexpr uint64_t maxWrongElements = 16;
 constexpr int shownDigits = 6;
 
 /// What came of moving one input.
@@ -39,7 +41,7 @@ struct Tally {
                                            : setAside) += probe.end - probe.begin;
         hasSlope |= verdict.numeric != 0 || verdict.analytic != 0;
         const auto rank = [](const Verdict& each) {
-            return std::pair(each.agreement == Agreement::Differs, each.error);
+            return std::tuple(each.agreement == Agreement::Differs, each.error, each.numeric != 0);
         };
         if (agreement != Agreement::Unclear && rank(verdict) > rank(worst)) {
             worst = verdict;
@@ -83,6 +85,25 @@ ir::Module simplified(ir::Module module) {
 ir::Module onlyEntry(ir::Module module, size_t entry) {
     module.entries = {module.entries[entry]};
     return simplified(std::move(module));
+}
+
+/// A module whose one entry runs the kernel and then its derivative. Either may index what the other does not, so
+/// shapes are inferred from both.
+ir::Module bothInTurn(ir::Module module) {
+    const FunctionId parts[] = {module.entries[0].function, module.entries[1].function};
+    const ir::Function& kernel = module[parts[0]];
+    ir::Function both{kernel.name, kernel.origin, kernel.parameters, kernel.result};
+    std::vector<ir::ValueId> parameters;
+    while (parameters.size() < both.parameters.size())
+        parameters.push_back({static_cast<uint32_t>(parameters.size())});
+    module.entries[0].function = {static_cast<uint32_t>(module.functions.size())};
+    module.functions.push_back(std::move(both));
+    ir::Builder out(module, module.entries[0].function);
+    out.origin = out.function().origin;
+    for (const FunctionId part : parts)
+        out.call(part, parameters);
+    out.emit(ir::Op::Return, ir::Module::voidType());
+    return onlyEntry(std::move(module), 0);
 }
 
 /// Gradcheck chooses its own gradients, so a launch of a derivative counts as one of its function.
@@ -173,10 +194,12 @@ private:
         const Mode mode = request_.launch.derivative.value_or(info.isBackward ? Mode::Backward : Mode::Forward);
         const ir::Module lowered = widened({{function_}, {function_, mode}});
         const ir::Module whole = differentiated(lowered);
-        inferLaunch(onlyEntry(whole, 0));
+
         ir::Module holding = whole;
         const autodiff::HeldValues held = autodiff::holdDetached(holding, differentiatedFunction(lowered));
-        startRuns(onlyEntry(std::move(holding), 0), held);
+        ir::Module function = onlyEntry(holding, 0);
+        inferLaunch(holding.entries[0].kind == ir::EntryKind::Function ? function : bothInTurn(holding));
+        startRuns(std::move(function), held);
         checkMode(mode, lowered, whole);
 
         if (!request_.launch.derivative && mode == Mode::Backward && info.isForward)
@@ -263,13 +286,15 @@ private:
                         concat("nothing was checked: ", subject.description, " has no gradient for any ",
                                differences_->outputs().empty() ? "output that this launch changes" : "input"));
         derivative.slope({inputs[0], 0, 1}, &findings_);
-        bool hasSlope = false;
+        std::vector<Tally> tallies;
         for (size_t i = 0; i < inputs.size(); ++i) {
             // Half of the time is kept for finding the rule at fault.
             const double share =
                 (runs_.secondsLeft() - job_.timeLimitSeconds / 2) / static_cast<double>(inputs.size() - i);
-            const Tally tally = sweep(derivative, inputs[i], runs_.secondsLeft() - share);
-            hasSlope |= tally.hasSlope;
+            tallies.push_back(sweep(derivative, inputs[i], runs_.secondsLeft() - share));
+        }
+        for (size_t i = 0; i < inputs.size(); ++i) {
+            const Tally& tally = tallies[i];
             describe(inputs[i], tally, subject);
             if (tally.wrong != 0)
                 accuse(tally, subject);
@@ -278,7 +303,7 @@ private:
                                            tally.setAside ? "each lies at a kink or gives no finite value"
                                                           : "the time limit came first"));
         }
-        if (!hasSlope)
+        if (std::ranges::none_of(tallies, &Tally::hasSlope))
             warn(
                 subject.place,
                 "every derivative is zero with these inputs, so the check shows little; give others in an '@run' line");
@@ -301,11 +326,26 @@ private:
                 tally.add(probe, verdict);
                 continue;
             }
-            const uint64_t middle = (probe.begin + probe.end) / 2;
-            pending.push_back({input, middle, probe.end});
-            pending.push_back({input, probe.begin, middle});
+            const std::array halves = probe.halves();
+            pending.insert(pending.end(), halves.rbegin(), halves.rend());
         }
+        narrowWorst(derivative, tally, stopAtSecondsLeft);
         return tally;
+    }
+
+    /// Follows the worse half of the worst group down to one element.
+    void narrowWorst(Derivative& derivative, Tally& tally, double stopAtSecondsLeft) {
+        while (tally.agreed != 0 && !tally.worstProbe.isSingle() && runs_.secondsLeft() > stopAtSecondsLeft) {
+            Tally halves;
+            for (const Probe& half : tally.worstProbe.halves())
+                if (const Verdict verdict = differences_->judge(half, derivative.slope(half));
+                    verdict.agreement == Agreement::Agrees)
+                    halves.add(half, verdict);
+            if (halves.agreed == 0)
+                return;
+            tally.worst = halves.worst;
+            tally.worstProbe = halves.worstProbe;
+        }
     }
 
     const std::string& nameOf(size_t view) const { return differences_->before()[view].name; }

@@ -74,7 +74,7 @@ public:
     Inference complete(const Strategy& strategy, Shapes& shapes) {
         strategy_ = &strategy;
         shapes_ = &shapes;
-        result_ = {written_};
+        result_ = {.launch = written_, .usesWaves = usage_.usesWaves};
         result_.launch.bundle.reset();
         // The first pass only notes what the user gave, since that decides the sizes of the rest.
         sizing_.emplace(usage_, strategy.usualLength);
@@ -147,8 +147,9 @@ private:
         for (size_t i = 0; i < arguments_.size(); ++i) {
             const Argument& argument = arguments_[i];
             const Value* written = written_.arguments.find(argument.name);
+            // A global whose name starts with '$' belongs to a pass, and stays zero.
             const bool isNeeded = argument.global
-                                      ? usage_.arguments[i]->isUsed
+                                      ? usage_.arguments[i]->isUsed && !argument.name.starts_with('$')
                                       : argument.direction != ir::Direction::Out && argument.name != resultName;
             if ((!isNeeded && !written) || !done.insert(argument.name).second)
                 continue;
@@ -192,13 +193,9 @@ private:
         Value value = written ? *written : Value{.kind = ValueKind::Struct, .range = written_.range};
         for (size_t i = 0; i < type.fields.size(); ++i) {
             const std::string& field = type.fields[i].name;
-            const Value* writtenField = written ? written->find(field) : nullptr;
-            std::optional<Value> member = complete(*input.members[i], writtenField, concat(name, '.', field));
-            if (!member)
-                continue;
-            member->label = field;
-            (writtenField ? value.items[static_cast<size_t>(writtenField - written->items.data())]
-                          : value.items.emplace_back()) = std::move(*member);
+            if (std::optional<Value> member =
+                    complete(*input.members[i], written ? written->find(field) : nullptr, concat(name, '.', field)))
+                value.set(field, std::move(*member));
         }
         return value;
     }
@@ -428,7 +425,9 @@ void qualify(Diagnostics& findings, const Inference& inference) {
         const bool isNan = finding.code == Code::NanProduced;
         const std::vector<std::string>& madeUp =
             isNan && !inference.madeUpReals.empty() ? inference.madeUpReals : inference.madeUpIndices;
-        if (madeUp.empty() || (!isNan && std::ranges::find(steered, finding.code) == std::end(steered)))
+        const bool isSteered = isNan || std::ranges::find(steered, finding.code) != std::end(steered) ||
+                               (finding.code == Code::WrongGradient && inference.usesWaves);
+        if (madeUp.empty() || !isSteered)
             continue;
         if (finding.code != Code::TimeLimit)
             finding.severity = Severity::Warning;

@@ -12,6 +12,8 @@ struct Inference {
     /// The inputs whose values were made up and may steer the kernel: tensors of integers, and floating-point data.
     std::vector<std::string> madeUpIndices;
     std::vector<std::string> madeUpReals;
+    /// Such code may take it that all the lanes of a wave load one index.
+    bool usesWaves = false;
 };
 
 /// Completes a launch from how the simplified module, which has no checks yet, uses its arguments. Its trial runs on

@@ -320,6 +320,12 @@ const Value* Value::find(std::string_view wanted) const {
     return found == items.end() ? nullptr : &*found;
 }
 
+void Value::set(const std::string& wanted, Value item) {
+    const auto found = std::ranges::find(items, wanted, &Value::label);
+    item.label = wanted;
+    (found == items.end() ? items.emplace_back() : *found) = std::move(item);
+}
+
 LaunchSyntax parseLaunch(const SourceRange& text) { return Parser(text).launch(); }
 
 Value parseExpectation(const SourceRange& text) { return Parser(text).expectation(); }

@@ -36,6 +36,8 @@ struct Value {
     bool isNumber() const { return kind <= ValueKind::Bool; }
     /// The item with this label, or null.
     const Value* find(std::string_view wanted) const;
+    /// Replaces the item with this label, or adds one.
+    void set(const std::string& wanted, Value item);
 };
 
 struct LaunchSyntax {

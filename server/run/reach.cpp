@@ -102,8 +102,7 @@ ReachMeter::ReachMeter(ir::Module module) : module_(withChecks(std::move(module)
 }
 
 Trial ReachMeter::measure(uint32_t entry, LaunchSyntax launch, const ValueContext& context, double seconds) const {
-    launch.arguments.items.push_back(callValue("zeros", Shape{rowCount * columnCount}, launch.range));
-    launch.arguments.items.back().label = tableName;
+    launch.arguments.set(std::string(tableName), callValue("zeros", Shape{rowCount * columnCount}, launch.range));
     Binding binding = bind(module_, entry, launch, context);
     const size_t bound = binding.memory.size() - 1;
     Trial trial{execute(module_, binding, {}, {.seconds = seconds}).findings};

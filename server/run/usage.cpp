@@ -216,7 +216,8 @@ private:
         if (group == ir::OpGroup::Atomic)
             if (const Fact& target = frame[instruction.operands[0]]; target.isElement && !target.isGradient)
                 target.input->isAccumulated = true;
-        return {};
+        // A rank stays one when a vector's dimension is taken from it.
+        return {.rankOf = group == ir::OpGroup::Arithmetic ? frame[instruction.operands[0]].rankOf : nullptr};
     }
 
     Fact sameAs(Fact& fact) {
