@@ -92,6 +92,9 @@ struct Atomic<T : IAtomicable>
 {
     T __stored;
 
+    /// Writes the value.
+    [__ref] void operator=(T newValue) { store(newValue); }
+
     /// Reads the value.
     [__ref] [__varying] T load(ORDER) ORDERED(__atomicLoad(__stored))
     /// Writes the value.
@@ -172,28 +175,25 @@ STEP(++, increment, +)
 /// Subtracts one atomically.
 STEP(--, decrement, -)
 
-#define REDUCTION(name, operation) \
-    void name<T>(__ref T dest, T value, ORDER) \
-    { \
-        __fenceBefore(order); \
-        __fencedAfter(operation(dest, value), order); \
-    }
+#define RAW(name, constraint, operation, ...) \
+    [__varying] T __atomic_##name<T constraint>(__ref T dest, T value, ORDER) ORDERED(operation(dest, __VA_ARGS__)) \
+    void __atomic_reduce_##name<T constraint>(__ref T dest, T value, ORDER) { __atomic_##name(dest, value, order); }
 
-/// Adds atomically, without giving the old value.
-REDUCTION(__atomic_reduce_add, __atomicAdd)
-/// Keeps the smaller atomically, without giving the old value.
-REDUCTION(__atomic_reduce_min, __atomicMin)
-/// Keeps the larger atomically, without giving the old value.
-REDUCTION(__atomic_reduce_max, __atomicMax)
-/// Does `&=` atomically, without giving the old value.
-REDUCTION(__atomic_reduce_and, __atomicAnd)
-/// Does `|=` atomically, without giving the old value.
-REDUCTION(__atomic_reduce_or, __atomicOr)
-/// Does `^=` atomically, without giving the old value.
-REDUCTION(__atomic_reduce_xor, __atomicXor)
-/// Subtracts atomically, without giving the old value.
-void __atomic_reduce_sub<T>(__ref T dest, T value, ORDER) { __atomic_reduce_add(dest, __negate(value), order); }
-/// Adds one atomically, without giving the old value.
-void __atomic_reduce_inc<T : IBitAtomicable>(__ref T dest, ORDER) { __atomic_reduce_add(dest, T(1), order); }
-/// Subtracts one atomically, without giving the old value.
-void __atomic_reduce_dec<T : IBitAtomicable>(__ref T dest, ORDER) { __atomic_reduce_sub(dest, T(1), order); }
+/// Adds atomically, to a scalar or to each element of a vector.
+RAW(add, , __atomicAdd, value)
+/// Subtracts atomically, from a scalar or from each element of a vector.
+RAW(sub, , __atomicAdd, __negate(value))
+/// Keeps the smaller atomically.
+RAW(min, , __atomicMin, value)
+/// Keeps the larger atomically.
+RAW(max, , __atomicMax, value)
+/// Does `&=` atomically.
+RAW(and, : IBitAtomicable, __atomicAnd, value)
+/// Does `|=` atomically.
+RAW(or, : IBitAtomicable, __atomicOr, value)
+/// Does `^=` atomically.
+RAW(xor, : IBitAtomicable, __atomicXor, value)
+/// Adds one atomically.
+void __atomic_reduce_inc<T : IBitAtomicable>(__ref T dest, ORDER) { __atomic_add(dest, T(1), order); }
+/// Subtracts one atomically.
+void __atomic_reduce_dec<T : IBitAtomicable>(__ref T dest, ORDER) { __atomic_sub(dest, T(1), order); }

@@ -239,6 +239,13 @@ extension RWByteAddressBuffer
     /// Adds to the `double` at a byte offset atomically.
     UPDATE(InterlockedAddF64, double, __atomicAdd)
 
+    /// Adds to each of the two `half`s at a byte offset atomically, and gives their old bits.
+    [__varying]
+    uint _NvInterlockedAddFp16x2(uint byteAddress, uint fp16x2Value)
+    {
+        return reinterpret<uint>(__atomicAdd(*__address<half2>(byteAddress), reinterpret<half2>(fp16x2Value)));
+    }
+
     /// Writes `value` atomically if the `uint` at a byte offset is `compareValue`, and gives what it was.
     COMPARE_EXCHANGE(InterlockedCompareExchange, uint)
     /// Writes `value` atomically if the `int64_t` at a byte offset is `compareValue`, and gives what it was.

@@ -142,6 +142,12 @@ void abort<each T>(NativeString format, expand each T args);
 /// Stops in an attached debugger. It does nothing here.
 void debugBreak() {}
 
+/// Fails the compilation if a compile-time condition is false. In generic code it counts only where that code is used.
+[__primitive("static_assert")] void static_assert(bool condition, String errorMessage);
+
+/// Makes the generated code fail to compile, to show how a downstream error is reported.
+int __SyntaxError() { __intrinsic_asm "@"; }
+
 /// Puts text at the top of the generated CUDA.
 [__primitive("require_prelude")] void __requirePrelude(String text);
 
@@ -164,10 +170,19 @@ T createDynamicObject<T>(uint typeId) { return createDynamicObject<T, uint>(type
 /// Converts between vectors of floating-point types.
 [Differentiable] [__primitive("convert")]
 vector<T, N> __realCast<T : __BuiltinRealType, U : __BuiltinRealType, let N : int>(vector<U, N> value);
+/// Converts between floating-point types.
+[Differentiable] [__primitive("convert")] T floatCast<T : IFloatingPointCoopElement, U : IFloatingPointCoopElement>(U val);
 /// Converts between integer types.
 [__primitive("convert")] T __intCast<T : __BuiltinType, U : __BuiltinType>(U value);
 /// Converts between arithmetic types.
 [Differentiable] [__primitive("convert")] T __arithmetic_cast<T : ARITHMETIC, U : ARITHMETIC>(U value);
+
+#define FLOAT_AS_INT(Integer, Real) [__primitive("reinterpret")] Integer __floatAsInt(Real value);
+
+/// The signed integer with the same bits.
+FLOAT_AS_INT(int16_t, half)
+FLOAT_AS_INT(int, float)
+FLOAT_AS_INT(int64_t, double)
 
 /// Whether `T` is a floating-point scalar.
 bool __isFloat<T>() { return T is FLOAT; }
@@ -226,6 +241,9 @@ QUANTIFIER(all, &)
 /// Whether some element is not zero or false.
 QUANTIFIER(any, |)
 
+/// `value`, with a promise that it is the same in every thread.
+[__uniform] T asDynamicUniform<T>(T value) { return value; }
+
 /// Marks a variable as used, without doing anything.
 void unused<T>(inout T variable) {}
 /// Marks an `out` parameter as left unassigned on purpose.
@@ -260,6 +278,19 @@ typealias LayoutPtr<T, L : IBufferDataLayout = DefaultDataLayout> = Ptr<T>;
 /// A pointer to data that nothing changes while the kernel runs.
 typealias ImmutablePtr<T, let addrSpace : AddressSpace = AddressSpace.Device, L : IBufferDataLayout = DefaultDataLayout> =
     Ptr<T>;
+
+struct __AfterOneByte<T>
+{
+    uint8_t first;
+    T value;
+}
+
+/// The size of `T` in CUDA's layout, which pads more than `sizeof` counts.
+int __sizeOf<T>() { return int(uint64_t(__zero<T*>() + 1)); }
+/// The alignment of `T` in CUDA's layout.
+int __alignOf<T>() { return __sizeOf<__AfterOneByte<T>>() - __sizeOf<T>(); }
+/// Where a field lies within a variable, in bytes.
+int __offsetOf<T, F>(__ref T whole, __ref F field) { return int(uint64_t(&field) - uint64_t(&whole)); }
 
 /// Reads through a pointer that is a multiple of `alignment`.
 T loadAligned<let alignment : int, T>(T* ptr) { return *ptr; }

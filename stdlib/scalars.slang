@@ -167,7 +167,7 @@ extension<T : FLOAT, let N : int, let M : int> matrix<T, N, M> : IFloat
 extension<T, let N : int> Array<T, N> : IRWArray<T>
 {
     /// The number of elements.
-    int getCount() { return N; }
+    [__primitive("array_count")] int getCount();
 }
 
 // Moves a comparison of tuples on by one element. `order` is 0 while all elements were equal, then -1 or 1.

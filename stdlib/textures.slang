@@ -102,6 +102,11 @@ MULTISAMPLED_TEXTURES(RWTexture, READ_WRITE, 0)
 FLAT_TEXTURES(WTexture, WRITE, 0)
 /// A writable texture whose accesses follow the order of rasterization.
 FLAT_TEXTURES(RasterizerOrderedTexture, ORDERED, 0)
+/// A writable texture together with its sampler.
+FLAT_TEXTURES(RWSampler, READ_WRITE, 1)
+MULTISAMPLED_TEXTURES(RWSampler, READ_WRITE, 1)
+FLAT_TEXTURES(WSampler, WRITE, 1)
+FLAT_TEXTURES(RasterizerOrderedSampler, ORDERED, 1)
 /// A record of which parts of a texture were sampled.
 TEXTURE(FeedbackTexture2D, __Shape2D, 0, 0, FEEDBACK, 0)
 TEXTURE(FeedbackTexture2DArray, __Shape2D, 1, 0, FEEDBACK, 0)
@@ -216,7 +221,7 @@ TEXTURES((let isArray : int, let access : int, let isCombined : int), __Shape2D,
 }
 
 #define WRITABLE(access) \
-    TEXTURES((ANY_SHAPE), Shape, isArray, 0, access, 0) \
+    TEXTURES((ANY_SHAPE, let isCombined : int), Shape, isArray, 0, access, isCombined) \
     { \
         WITH_STATUS(T, Load, LOCATION(int) location) \
         WITH_STATUS(T, Load, LOCATION(int) location, LOCATION(int) offset) \
@@ -230,7 +235,7 @@ TEXTURES((let isArray : int, let access : int, let isCombined : int), __Shape2D,
 WRITABLE(READ_WRITE)
 WRITABLE(ORDERED)
 
-TEXTURES((ANY_SHAPE), Shape, isArray, 0, WRITE, 0)
+TEXTURES((ANY_SHAPE, let isCombined : int), Shape, isArray, 0, WRITE, isCombined)
 {
     /// Writes a texel.
     void Store(LOCATION(uint) location, T newValue);

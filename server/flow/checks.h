@@ -21,4 +21,7 @@ void checkGuards(const Function& function, Findings& findings);
 /// Whether `start; loop` counts a variable from one constant to another, as slangc needs to see it.
 bool isCountedLoop(Program& program, const Stmt& start, const Stmt& loop);
 
+/// Whether nothing in the loop can end it. slangc asks no bound of such a loop.
+bool isEndless(Program& program, const Stmt& loop);
+
 } // namespace slanglens::flow

@@ -51,4 +51,20 @@ bool isCountedLoop(Program& program, const Stmt& start, const Stmt& loop) {
            !(loop.body && writtenVariables(program, *loop.body).contains(counter));
 }
 
+bool isEndless(Program& program, const Stmt& loop) {
+    bool isEndless = !loop.step;
+    forEachStmt(loop,
+                [&](const Stmt& stmt) { isEndless &= stmt.kind != StmtKind::Break && stmt.kind != StmtKind::Return; });
+    if (!isEndless || !loop.value)
+        return isEndless;
+    const auto written = writtenVariables(program, loop);
+    forEachExpr(*loop.value, [&](const Expr& expr) {
+        const Decl* named = expr.target.decl;
+        isEndless &= expr.kind != ExprKind::This &&
+                     (!named || (named->kind == DeclKind::Variable && named->storage == sema::Storage::Local &&
+                                 !written.contains(named)));
+    });
+    return isEndless;
+}
+
 } // namespace slanglens::flow

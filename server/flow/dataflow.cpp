@@ -170,6 +170,7 @@ Dataflow::Bits Dataflow::walkRound(const Stmt& loop) {
 }
 
 void Dataflow::walkLoop(const Stmt& loop) {
+    enterLoop(loop);
     const auto counts = jumpCounts();
     openTarget(&loop);
     State head = loopHeads_[&loop];

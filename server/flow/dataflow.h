@@ -24,6 +24,7 @@ protected:
     virtual void declare(Decl& variable, const Expr* value) = 0;
     /// At a `return`, or with null at the end of the body.
     virtual void leave(const Stmt* stmt) = 0;
+    virtual void enterLoop(const Stmt& /*loop*/) {}
     /// Evaluates what a branch or loop tests, and gives the facts that control() is to pass on.
     virtual Bits test(const Expr& condition) {
         evaluate(condition);

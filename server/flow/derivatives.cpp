@@ -162,6 +162,8 @@ private:
                 passOut(expr, callee, i, outputs);
         if (callee.has(Modifier::NoDiff) || isExcused || !isDifferentiable(expr.type))
             return varies;
+        if (!isLibrary(callee) && sema::signatureOf(program_, {&callee, expr.target.arguments}).isResultNoDiff)
+            return varies;
         return hasDerivative ? outputs : varies | suspect(expr, callee, inputs);
     }
 
@@ -306,9 +308,13 @@ private:
                     counted.insert(stmt.statements[i]);
             if (stmt.kind == StmtKind::Loop && repeats(stmt) && !stmt.maxIterations && !stmt.forcesUnroll &&
                 !counted.contains(&stmt))
-                findings_.push_back({Code::UnboundedLoop, keywordOf(stmt),
+                findings_.push_back({Code::UnboundedLoop,
+                                     keywordOf(stmt),
                                      "a loop in a differentiable function needs a bound: give it '[MaxIters(n)]' or "
-                                     "'[ForceUnroll]'"});
+                                     "'[ForceUnroll]'",
+                                     {},
+                                     {},
+                                     isEndless(program_, stmt)});
         });
     }
 

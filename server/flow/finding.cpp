@@ -10,6 +10,7 @@ uint32_t slangNumberOf(Code code) {
     switch (code) {
     case Code::MissingReturn: return 41010;
     case Code::UninitializedUse: return 41016;
+    case Code::MaybeUninitialized: return 41035;
     case Code::UnassignedOutput: return 41018;
     case Code::CommaExpression: return 41024;
     default: return 0;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace slanglens::flow {
 namespace {
@@ -23,6 +24,7 @@ struct TensorSummary {
     uint32_t checkedRank = 0;
     bool reads = false;
     bool writes = false;
+    bool hasConflict = false;
 };
 
 /// Holds while the body keeps its revision.
@@ -56,7 +58,7 @@ void merge(std::vector<TensorSummary>& tensors, const TensorSummary& use, const 
     if (!tensor.rank) {
         tensor.rank = use.rank;
         tensor.ranked = use.ranked;
-    } else if (use.rank && use.rank != tensor.rank) {
+    } else if (use.rank && use.rank != tensor.rank && !std::exchange(tensor.hasConflict, true)) {
         const std::string earlier = counted(tensor.rank, "index", "indices");
         conflicts.push_back(
             {Code::RankConflict,

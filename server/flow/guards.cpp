@@ -11,44 +11,68 @@ namespace {
 
 std::string keyOf(const Decl* decl) { return concat('#', reinterpret_cast<uintptr_t>(decl), ';'); }
 
-/// Equal for two ways of writing one index: `component` of the expression's value. Empty if it cannot be named.
-std::string keyOf(const Expr& written, size_t component) {
-    const Expr& expr = withoutConversions(written);
-    if (!expr.type->is(TypeKind::Vector))
-        component = 0;
-    switch (expr.kind) {
-    case ExprKind::Integer: return concat(expr.integer);
-    case ExprKind::Variable: return concat(keyOf(expr.target.decl), component);
-    case ExprKind::Swizzle:
-        return component < expr.elements.size() ? keyOf(*expr.operands[0], expr.elements[component]) : "";
-    case ExprKind::Compose:
-    case ExprKind::Aggregate:
-        for (const Expr* operand : expr.operands) {
+/// Names an index, alike for each way of writing it.
+class IndexKeys {
+public:
+    explicit IndexKeys(const Locals& locals) : locals_(locals) {}
+
+    /// Of one component of the value. Empty if it cannot be named.
+    std::string of(const Expr& written, size_t component, int copies = 0) const {
+        const Expr& expr = withoutConversions(written);
+        if (!expr.type->is(TypeKind::Vector))
+            component = 0;
+        switch (expr.kind) {
+        case ExprKind::Integer: return concat(expr.integer);
+        case ExprKind::Variable: return ofVariable(expr, component, copies);
+        case ExprKind::Swizzle:
+            return component < expr.elements.size() ? of(*expr.operands[0], expr.elements[component], copies) : "";
+        case ExprKind::Compose:
+        case ExprKind::Aggregate: return ofElement(expr, component, copies);
+        case ExprKind::Call: return expr.operands.empty() ? ofOperation(expr, component, copies) : "";
+        case ExprKind::Field:
+        case ExprKind::Binary: return ofOperation(expr, component, copies);
+        default: return "";
+        }
+    }
+
+private:
+    /// `copies` counts the locals that were followed to get here. A copy of what may change is a value of its own.
+    std::string ofVariable(const Expr& variable, size_t component, int copies) const {
+        constexpr int mostCopies = 3;
+        if (copies > 0 && locals_.mayChange(variable.target.decl))
+            return "";
+        const Expr& value = locals_.follow(variable);
+        const bool isCopy =
+            value.kind == ExprKind::Variable || value.kind == ExprKind::Swizzle || value.kind == ExprKind::Compose;
+        const std::string copied =
+            isCopy && &value != &variable && copies < mostCopies ? of(value, component, copies + 1) : "";
+        return copied.empty() ? concat(keyOf(variable.target.decl), component) : copied;
+    }
+
+    std::string ofElement(const Expr& vector, size_t component, int copies) const {
+        for (const Expr* operand : vector.operands) {
             const auto count =
                 static_cast<size_t>(operand->type->is(TypeKind::Vector) ? operand->type->arguments[1]->value : 1);
             if (component < count)
-                return keyOf(*operand, component);
+                return of(*operand, component, copies);
             component -= count;
         }
         return "";
-    case ExprKind::Call:
-        if (!expr.operands.empty())
-            return "";
-        [[fallthrough]];
-    case ExprKind::Field:
-    case ExprKind::Binary: {
+    }
+
+    std::string ofOperation(const Expr& expr, size_t component, int copies) const {
         std::string key = concat('(', keyOf(expr.target.decl), syntax::spelling(expr.op), component);
         for (const Expr* operand : expr.operands) {
-            const std::string part = keyOf(*operand, component);
+            const std::string part = of(*operand, component, copies);
             if (part.empty())
                 return "";
             append(key, ',', part);
         }
         return key + ')';
     }
-    default: return "";
-    }
-}
+
+    const Locals& locals_;
+};
 
 /// A comparison of an index with the size of a dimension.
 struct Bound {
@@ -105,8 +129,8 @@ private:
             const auto dimension = knownValue(function_.program, *size.operands[1]);
             const Expr* index = comparison.operands[side];
             if (tensor && dimension)
-                return Bound{&comparison,      index,   side == 0 ? comparison.op : mirrored(comparison.op),
-                             keyOf(*index, 0), *tensor, static_cast<size_t>(*dimension)};
+                return Bound{&comparison,         index,   side == 0 ? comparison.op : mirrored(comparison.op),
+                             keys_.of(*index, 0), *tensor, static_cast<size_t>(*dimension)};
         }
         return std::nullopt;
     }
@@ -135,7 +159,8 @@ private:
                 check(expr, *access);
             for (size_t i = 0; i < expr.operands.size(); i++)
                 if (mayWrite(directionOf(function_.program, expr, i)))
-                    forget(keyOf(rootOf(*expr.operands[i]).target.decl));
+                    if (const Expr& root = rootOf(*expr.operands[i]); root.kind == ExprKind::Variable)
+                        forget(keyOf(root.target.decl));
         });
     }
 
@@ -146,7 +171,7 @@ private:
             const bool excludesLimit = op == Operator::Less || op == Operator::GreaterEqual || op == Operator::Equal ||
                                        op == Operator::NotEqual;
             if (excludesLimit && knownValue(function_.program, *comparison.operands[1 - side]) != 0)
-                guarded_.insert(keyOf(*comparison.operands[side], 0));
+                guarded_.insert(keys_.of(*comparison.operands[side], 0));
         }
     }
 
@@ -161,8 +186,8 @@ private:
             if (bound.dimension >= access.rank || bound.key.empty() || guarded_.contains(bound.key))
                 continue;
             const bool isVector = access.indices.size() < access.rank;
-            const std::string key =
-                isVector ? keyOf(*access.indices[0], bound.dimension) : keyOf(*access.indices[bound.dimension], 0);
+            const std::string key = isVector ? keys_.of(*access.indices[0], bound.dimension)
+                                             : keys_.of(*access.indices[bound.dimension], 0);
             if (key == bound.key && locals_.pathOf(*access.tensor) == bound.tensor &&
                 reported_.insert(bound.comparison).second)
                 report(bound, use);
@@ -185,6 +210,7 @@ private:
 
     const Function& function_;
     const Locals locals_;
+    const IndexKeys keys_{locals_};
     Findings& findings_;
     /// The bounds that hold here, and let the index equal the size.
     std::vector<Bound> loose_;

@@ -1,4 +1,5 @@
-// Like slangc, this speaks only where no path at all has assigned the variable.
+// Like slangc, this speaks where no path at all has assigned a variable. Only of one that is filled in part by part, or
+// by a call, does it also speak where some path has not.
 
 #include "base/text.h"
 #include "flow/checks.h"
@@ -54,12 +55,16 @@ public:
             findings.push_back({Code::MissingReturn, decl.span,
                                 concat('\'', displayName(decl), "' can reach its end without returning a value")});
         Set<const Decl*> reported;
-        for (const auto& [use, isAssigned] : reads_)
-            if (!isAssigned && reported.insert(use->target.decl).second)
-                findings.push_back({Code::UninitializedUse,
+        for (const auto& [use, paths] : reads_) {
+            const Decl* variable = use->target.decl;
+            const bool isNever = !(paths & assigned);
+            if ((isNever || ((paths & unassigned) && filledIn_.contains(variable))) && reported.insert(variable).second)
+                findings.push_back({isNever ? Code::UninitializedUse : Code::MaybeUninitialized,
                                     use->span,
-                                    concat('\'', use->target.decl->name, "' is read before anything is assigned to it"),
-                                    {{use->target.decl->span, "it is declared here, without a value"}}});
+                                    concat('\'', variable->name, "' is read before anything is assigned to it",
+                                           isNever ? "" : ", on some paths"),
+                                    {{variable->span, "it is declared here, without a value"}}});
+        }
         for (const auto& [exit, isAssigned] : exits_)
             if (const auto [stmt, output] = exit; !isAssigned && reported.insert(output).second)
                 findings.push_back({Code::UnassignedOutput, stmt ? stmt->span : decl.span,
@@ -70,34 +75,47 @@ public:
 
 private:
     static constexpr Bits assigned = 1;
+    static constexpr Bits unassigned = 2;
+
+    /// Each condition gets a bit, so that control() tells which of them stand before a read.
+    Bits test(const Expr& condition) override {
+        evaluate(condition);
+        const size_t number = conditions_.try_emplace(&condition, conditions_.size()).first->second;
+        return condition.type->is(Scalar::Bool) && !watched_.empty() ? Bits{1} << number % 64 : 0;
+    }
+
+    /// Such a test may hold only on the paths that assigned the variable.
+    bool isTestedSinceDeclared(const Decl* variable) const { return (control() & ~get(variable, variable)) != 0; }
 
     Bits evaluate(const Expr& expr) override {
         if (expr.kind == ExprKind::Variable && watched_.contains(expr.target.decl))
-            reads_[&expr] |= get(expr.target.decl) != 0;
+            reads_[&expr] |= get(expr.target.decl) & (isTestedSinceDeclared(expr.target.decl) ? assigned : ~Bits{0});
         if (expr.kind == ExprKind::Assign) {
             evaluate(*expr.operands[1]);
             if (expr.readsTarget && rootOf(*expr.operands[0]).kind != ExprKind::This)
                 evaluate(*expr.operands[0]);
             else
-                write(*expr.operands[0]);
+                write(*expr.operands[0], false);
             return 0;
         }
         if (expr.kind == ExprKind::Call && expr.target.decl->name == NAME("getCount") && isLibrary(*expr.target.decl))
             return 0;
         for (size_t i = 0; i < expr.operands.size(); i++) {
             if (mayWrite(directionOf(function.program, expr, i)))
-                write(*expr.operands[i]);
+                write(*expr.operands[i], true);
             else
                 evaluate(*expr.operands[i]);
         }
         return 0;
     }
 
-    void write(const Expr& place) {
+    void write(const Expr& place, bool fillsIn) {
         const bool isOwnField = place.kind == ExprKind::Field && place.operands[0]->kind == ExprKind::This;
         if (place.kind == ExprKind::Variable || isOwnField) {
             if (watched_.contains(place.target.decl))
                 set(place.target.decl, assigned);
+            if (fillsIn)
+                filledIn_.insert(place.target.decl);
         } else if (place.kind == ExprKind::This) {
             for (const Decl* output : outputs_)
                 if (output->kind != DeclKind::Parameter)
@@ -105,7 +123,7 @@ private:
         } else if (isPartOfOperand(place)) {
             for (const Expr* index : place.operands.subspan(1))
                 evaluate(*index);
-            write(*place.operands[0]);
+            write(*place.operands[0], true);
         } else {
             evaluate(place);
         }
@@ -116,8 +134,16 @@ private:
             evaluate(*value);
         } else if (holdsData(function.program, variable.type)) {
             watched_.insert(&variable);
-            set(&variable, 0);
+            set(&variable, unassigned);
+            set(&variable, control(), &variable);
         }
+    }
+
+    /// A loop that assigns a variable is taken to run.
+    void enterLoop(const Stmt& loop) override {
+        if (std::ranges::any_of(watched_, [&](const Decl* variable) { return get(variable) & unassigned; }))
+            for (const Decl* variable : writtenVariables(function.program, loop))
+                set(variable, get(variable) & ~unassigned);
     }
 
     void leave(const Stmt* stmt) override {
@@ -129,8 +155,10 @@ private:
 
     std::vector<const Decl*> outputs_;
     Set<const Decl*> watched_;
-    /// Whether any path has assigned the variable by then.
-    Map<const Expr*, bool> reads_;
+    Set<const Decl*> filledIn_;
+    Map<const Expr*, size_t> conditions_;
+    /// What the paths have done with the variable by then.
+    Map<const Expr*, Bits> reads_;
     Map<std::pair<const Stmt*, const Decl*>, bool> exits_;
 };
 

@@ -47,7 +47,10 @@ const Expr& Locals::follow(const Expr& expr) const {
         const auto value = values_.find(current->target.decl);
         if (value == values_.end())
             break;
-        current = &withoutConversions(*value->second);
+        const Expr& initial = withoutConversions(*value->second);
+        if (initial.kind == ExprKind::Variable && written_.contains(initial.target.decl))
+            break;
+        current = &initial;
     }
     return *current;
 }

@@ -25,6 +25,7 @@ public:
 
     /// The expression, or the initial value of the local that it names if that local never changes.
     const Expr& follow(const Expr& expr) const;
+    bool mayChange(const Decl* variable) const { return written_.contains(variable); }
     /// Nothing if the value is not a variable or a field of one, or if the variable may be given another value.
     std::optional<Path> pathOf(const Expr& expr) const;
 

@@ -99,7 +99,7 @@ private:
             if (mayWrite(directionOf(function.program, expr, i)) && !isStruct(expr.operands[i]->type))
                 store(*expr.operands[i],
                       isKnown && i - first < summary.outputs.size() ? atCall(summary.outputs[i - first]) : all);
-        if (isStruct(expr.type))
+        if (isStruct(expr.type) || callee.attribute(NAME("__uniform")))
             return 0;
         return isKnown ? atCall(summary.result) : all;
     }

@@ -20,6 +20,7 @@ void inCallees(uint count)
         sync(); // warning: divergent-barrier
     syncIf(globalIndex() < count); // warning: divergent-barrier
     syncIf(twice(cudaBlockIdx().x) < count);
+    syncIf(asDynamicUniform(globalIndex() / 64) < count);
 }
 
 [CUDAKernel]

@@ -49,6 +49,7 @@ float ofIndex(int i) { return i; }
 [Differentiable] void whileLoop(int n) { while (n > 0) n--; } // error: unbounded-loop
 [Differentiable] void otherVariable(int j) { for (int i = 0; j < 5; i++) {} } // error: unbounded-loop
 [Differentiable] void changedInside(int n) { for (int i = 0; i < 5; i++) i += n; } // error: unbounded-loop
+[Differentiable] void endless() { for (int i = 0; i < 3;) {} } // warning: unbounded-loop
 [Differentiable] void counted() { for (int i = 0; i < 4; i += 2) {} for (uint i = 4; 0 < i; i--) {} }
 [Differentiable] void bounded(int n) { [MaxIters(8)] while (n > 0) n--; }
 [Differentiable] void runsOnce(int n) { do { n++; } while (false); while (n > 0) break; }

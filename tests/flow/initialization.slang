@@ -16,6 +16,9 @@ float never() { float a; return a; } // warning: uninitialized-use
 float element() { float a[2]; return a[0]; } // warning: uninitialized-use
 float summed(int n) { float a; for (int i = 0; i < n; i++) a += 1; return a; } // warning: uninitialized-use
 float onOnePath(int x) { float a; if (x > 0) a = 1; return a; }
+float partOnOnePath(int x) { Pair p; if (x > 0) p.a = 1; return p.a; } // warning: maybe-uninitialized
+float testedAgain(int x) { Pair p; if (x > 0) p.a = 1; if (x <= 0) return 0; return p.a; }
+float filledByLoop(int n) { float a[4]; for (int i = 0; i < n; i++) a[i] = i; return a[0]; }
 float inPart() { Pair p; p.a = 1; return p.a; }
 float fromEarlierRound(int n) { float a; for (int i = 0; i < n; i++) { if (i > 0) return a; a = 1; } return 0; }
 float byCall() { float s; float c; sincos(1.0, s, c); return s + c; }

@@ -17,6 +17,14 @@ void looseInSecondDimension(DiffTensorView t, uint3 at)
     t.store(at.xy, 1);
 }
 
+void looseThroughCopy(TensorView<float> t, uint3 at)
+{
+    if (at.x > t.size(2)) // warning: guard-off-by-one
+        return;
+    uint3 reversed = uint3(at.z, at.y, at.x);
+    t[reversed] = 1;
+}
+
 void looseAround(TensorView<float> t, int i)
 {
     if (i <= t.size(0)) // warning: guard-off-by-one
@@ -31,6 +39,7 @@ void looseLoop(TensorView<float> t)
 
 void forPrevious(TensorView<float> t, uint i) { if (i > t.size(0)) return; t[i - 1] = 1; }
 void stepsBack(TensorView<float> t, uint i) { if (i > t.size(0)) return; i--; t[i] = 1; }
+void earlierCopy(TensorView<float> t, uint i) { let j = i; i++; if (i > t.size(0)) return; t[j] = 1; }
 void forOffsets(TensorView<float> t, TensorView<int> ends, uint i) { if (i > t.size(0)) return; ends[i] = 1; }
 void guardedAgain(TensorView<float> t, uint i) { if (i > t.size(0)) return; if (i < t.size(0)) t[i] = 1; }
 void otherDimension(TensorView<float> t, uint i) { if (i > t.size(0)) return; t[0, i] = 1; }
@@ -44,6 +53,7 @@ void twoRanks(TensorView<float> t)
     float old;
     t.InterlockedAdd(uint2(0, 0), 1, old);
     t.store(0, old); // warning: rank-conflict
+    t.store(1, old);
 }
 
 void inCallee(TensorView<float> t)

@@ -21,6 +21,16 @@ void bytes(uniform RWByteAddressBuffer raw, uniform RWStructuredBuffer<float> se
     seen[4] = old;
 }
 
+struct Padded { uint8_t tag; float4 value; };
+
+// @run layoutOfPadded()
+// @expect return = [32, 16, 16]
+int3 layoutOfPadded()
+{
+    Padded padded = {};
+    return int3(__sizeOf<Padded>(), __alignOf<Padded>(), __offsetOf(padded, padded.value));
+}
+
 groupshared Atomic<int> total;
 
 // @run atomics<<<1>>>(cells = [0, 100, 0, 5], sum = empty(1))
@@ -29,7 +39,7 @@ groupshared Atomic<int> total;
 [numthreads(4, 1, 1)]
 void atomics(uint lane : SV_GroupIndex, uniform RWStructuredBuffer<Atomic<int>> cells, uniform RWStructuredBuffer<int> sum)
 {
-    total.store(0);
+    total = 0;
     GroupMemoryBarrierWithGroupSync();
     cells[0]++;
     cells[1].sub(lane);
