@@ -296,6 +296,12 @@ void Builder::function(Node node, const Decorations& decorations, Decls& out) {
                          node, decorations);
     if (keyword)
         decl->name = keyword;
+    // In `f(int x) {}`, what is missing is more likely the result's type than the name.
+    if (decl->kind == DeclKind::Error && result && result.is(Rule::identifier) && result.first().name != NAME("void") &&
+        !isBuiltinTypeName(result.first().name.text())) {
+        decl->name = result.first().name;
+        decl->nameSpan = spanOf(result);
+    }
     if (definedResult)
         decl->type = definedResult;
     out.push_back(decl);

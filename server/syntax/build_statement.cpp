@@ -21,14 +21,18 @@ Stmt* Builder::block(uint32_t open) {
                     statements.push_back(statement(node));
             return;
         }
-        Decls names;
-        salvageNames(piece, DeclKind::Variable, names);
-        Stmt* broken = make(StmtKind::Error, spanOf(piece));
-        broken->declarations = list(names);
-        statements.push_back(broken);
+        statements.push_back(brokenStatement(piece));
     });
     Stmt* stmt = make(StmtKind::Block, {&fragment_, open, close});
     stmt->statements = list(statements);
+    return stmt;
+}
+
+Stmt* Builder::brokenStatement(const Piece& piece) {
+    Decls names;
+    salvageNames(piece, DeclKind::Variable, names);
+    Stmt* stmt = make(StmtKind::Error, spanOf(piece));
+    stmt->declarations = list(names);
     return stmt;
 }
 
@@ -48,7 +52,7 @@ Stmt* Builder::statement(Node node) {
     if (whole.begin().is(Rule::modifier) && !node.piece().isRepaired) {
         const Slot& word = whole.first();
         report(Code::SyntaxError, word.token, concat("expected a type and a name after '", word.name, '\''));
-        stmt->kind = StmtKind::Error;
+        return brokenStatement(node.piece());
     }
     return stmt;
 }

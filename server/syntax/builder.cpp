@@ -106,6 +106,9 @@ void Builder::mend(Context context, Piece& piece, uint32_t end) {
         if (!isExplained)
             report(context, mistake);
     piece.shape = parseShape(context, piece.slots);
+    if (std::ranges::any_of(piece.slots, [](const Slot& slot) { return slot.isMissing && !slot.is(Semicolon); }))
+        for (const Slot& slot : piece.slots)
+            fragment_.guessedTokens.push_back(slot.token);
 }
 
 void Builder::report(Context context, const Mistake& mistake) {
@@ -157,7 +160,8 @@ void Builder::salvageNames(const Piece& piece, DeclKind kind, Decls& out) {
     for (size_t i = 1; i < slots.size(); ++i) {
         depth += slots[i - 1].isAny(OpenParen, OpenBracket) - slots[i - 1].isAny(CloseParen, CloseBracket);
         const bool followsType = introducesName(slots[i - 1]) || (slots[i - 1].is(Comma) && out.size() > before);
-        const bool isType = i + 1 < slots.size() && slots[i + 1].is(Identifier) && !slots[i - 1].isPlainName();
+        const bool isType = i + 1 < slots.size() && slots[i + 1].is(Identifier) && !slots[i - 1].isPlainName() &&
+                            slots[i - 1].standIn != "let" && slots[i - 1].standIn != "var";
         if (depth != 0 || !slots[i].isPlainName() || slots[i].isMissing || !followsType || isType)
             continue;
         Decl* decl = fragment_.arena.make<Decl>(Decl{.kind = kind, .isBroken = true, .name = slots[i].name});

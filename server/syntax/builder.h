@@ -106,6 +106,7 @@ private:
     // build_statement.cpp
     Stmt* make(StmtKind kind, Span span);
     Stmt* block(uint32_t open);
+    Stmt* brokenStatement(const Piece& piece);
     Stmt* statement(Node node);
     Stmt* plainStatement(Node node);
     Stmt* controlStatement(StmtKind kind, Node node);

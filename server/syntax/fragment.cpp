@@ -97,6 +97,10 @@ std::string spell(Span span) {
     return spell(tokens);
 }
 
+bool isGuessed(Span span) {
+    return span && std::ranges::find(span.fragment->guessedTokens, span.first) != span.fragment->guessedTokens.end();
+}
+
 WarningLevel warningLevel(Span span, uint32_t number) {
     return span ? span.fragment->record->warningLevel(number, span.fragment->placeOf(span.first))
                 : WarningLevel::Default;

@@ -36,6 +36,8 @@ struct Fragment {
 
     Arena arena;
     std::vector<Finding> findings;
+    /// Of the pieces that lacked more than a semicolon.
+    std::vector<uint32_t> guessedTokens;
     /// Of a top fragment.
     List<Decl> declarations;
     std::vector<Body*> bodies;

@@ -132,7 +132,11 @@ private:
                 continue;
             const size_t next = endOfUse(i);
             const bool isAlone = next == slots_.size() && i == 0 && context_ == Context::Declarations;
-            if (!isAlone && (next == slots_.size() || !slots_[next].isAny(Identifier, OpenBracket)))
+            const bool precedesDeclaration =
+                next + 1 < slots_.size() &&
+                (slots_[next].is(OpenBracket) ||
+                 (slots_[next].is(Identifier) && slots_[next + 1].isAny(Identifier, Less, Star)));
+            if (!isAlone && !precedesDeclaration)
                 continue;
             const Slots shorter = replaced(slots_, i, next, {});
             if (const size_t later = probe(shorter); later == noError || later + (next - i) >= error + leastProgress) {
@@ -162,7 +166,6 @@ private:
         complete(slots_, error, 0, false);
         if (error == slots_.size())
             return;
-
         // A wrong guess in a body would change what the code means, and bring errors of its own.
         if (context_ == Context::Statements || (context_ == Context::Declarations && isInValue(error)))
             return;
@@ -262,6 +265,8 @@ private:
                                  slots_.begin();
         if (value > 0 && adopt(replaced(slots_, value, std::min(semicolon + 1, size), {Identifier, Semicolon})))
             return;
+        if (context_ == Context::Declarations && !open.empty() && adoptParameter(open[0], error))
+            return;
         // The heading of an `if`, a loop or a function, up to its block.
         const auto heading = std::ranges::find(slots_, OpenParen, &Slot::kind) - slots_.begin();
         const size_t inside = (open.empty() ? heading : open[0]) + 1;
@@ -273,6 +278,24 @@ private:
         if (!adopt(replaced(slots_, inside, block, {Identifier, CloseParen})) && inside > 1 &&
             slots_[inside - 2].standIn == "for" && context_ == Context::Statements)
             adoptLoop(inside, block);
+    }
+
+    /// Keeps the name of a parameter whose type is broken, and the other parameters. A comma near the error may be
+    /// one of that type's own, so this tries the second nearest too.
+    bool adoptParameter(size_t open, size_t error) {
+        std::vector<size_t> starts;
+        std::vector<size_t> ends;
+        for (size_t i = error; i > open && starts.size() < 2; --i)
+            if (slots_[i - 1].isAny(Comma, OpenParen))
+                starts.push_back(i);
+        for (size_t i = error; i < slots_.size() && ends.size() < 2; ++i)
+            if (slots_[i].isAny(Comma, CloseParen) && slots_[i - 1].isPlainName())
+                ends.push_back(i);
+        for (const size_t start : starts)
+            for (const size_t end : ends)
+                if (start < end && adopt(replaced(slots_, start, end - 1, {Identifier})))
+                    return true;
+        return false;
     }
 
     /// Keeps a broken loop's variables if it can, since its block uses them.

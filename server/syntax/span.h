@@ -28,6 +28,10 @@ SourceRange locateInMacro(Span span);
 /// The tokens as the user would write them, after preprocessing.
 std::string spell(Span span);
 
+/// Whether the span starts in a statement or heading that has a syntax error and lacked more than its `;`. The parser
+/// guessed at that code's structure, so an error found in it may not be the user's.
+bool isGuessed(Span span);
+
 enum class WarningLevel : uint8_t { Default, Disabled, Error };
 
 /// What `#pragma warning` makes of slangc's warning `number` at the span's start.

@@ -207,6 +207,7 @@ TEST_CASE("a mistake in a statement gets one error, and the code around it is ke
              {"if (a b) { x; }", "2:7 syntax-error: unexpected 'b'", "(if (error) (block (expr x)))"},
              {"for int i; i; i) {}", "2:5 syntax-error: expected '(' before 'int'",
               "(for i i (block) (decl (var i int)))"},
+             {"const x = 3;", "2:1 syntax-error: expected a type and a name after 'const'", "(error (var x (error)))"},
              {"float x 3;", "2:9 syntax-error: unexpected '3'", "(error (var x (error)))"},
              {"x = `1;", "2:5 syntax-error: '`' cannot be used outside comments and strings", "(expr (= x 1))"},
 
@@ -239,6 +240,10 @@ TEST_CASE("a mistake in a declaration or in braces gets one error, and the decla
              {"int a[] = {1, 2;", "1:16 syntax-error: expected '}' to close the '{' on line 1",
               "(var a (index int) (list 1 2))"},
              {"int a[] = 1, 2};", "1:10 syntax-error: expected '{' after '='", "(var a (index int) (list 1 2))"},
+             {"void f(int a, V float> b, int c);", "1:22 syntax-error: unexpected '>'",
+              "(func f (param a int) (param b (error)) (param c int) void)"},
+             {"area(float r) {}", "1:5 syntax-error: expected a name before '('",
+              "(error area (param r float) area (block))"},
              {"import", "1:7 syntax-error: expected a name after 'import'", "(error)"},
              {"EXPORT_API void f() {}",
               "1:1 syntax-error: 'EXPORT_API' is not defined; if it is a macro, define it with #define or -D "
@@ -249,6 +254,12 @@ TEST_CASE("a mistake in a declaration or in braces gets one error, and the decla
         CHECK(diagnosticsOf(code) == error);
         CHECK(treeOf(code) == tree);
     }
+}
+
+TEST_CASE("code is marked as guessed when it lacked more than a semicolon") {
+    const Unit unit(source(inBody("g(1 + h(2);\ng(3)\ng(4);")), {});
+    const List<Stmt> statements = statementsOf(*unit.declarations()[0]->body).statements;
+    CHECK(join(statements, "", [](const Stmt* stmt) { return isGuessed(stmt->span) ? "y" : "n"; }) == "ynn");
 }
 
 TEST_CASE("a missing semicolon comes with its fix") {
