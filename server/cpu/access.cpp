@@ -35,10 +35,11 @@ struct Group {
     LaneMask lanes;
     const uint64_t* laneParts;
     uint64_t bias;
+    uint32_t size;
 
     uint64_t offset(uint32_t lane) const { return laneParts[lane] + bias; }
     Access access(const Step& step, uint32_t lane) const {
-        return {region, offset(lane), warp * warpSize + lane, step.site, step.scalar};
+        return {region, offset(lane), warp * warpSize + lane, step.site, step.scalar, size};
     }
 };
 
@@ -82,7 +83,7 @@ void forEachGroup(const Step& step, Strand& strand, uint32_t warp, uint32_t size
         }
         const uint64_t last = region.size - size;
         const LaneMask inside = pending & lanesWhere([&](uint32_t lane) { return laneParts[lane] + bias <= last; });
-        visit(Group{region, warp, inside, laneParts, bias});
+        visit(Group{region, warp, inside, laneParts, bias, size});
         pending &= ~inside;
     }
 }
@@ -133,19 +134,28 @@ Survey survey(const Step& step, Strand& strand, uint32_t size, bool writes) {
     return {flaws & 1 ? Unsafe : !(flaws & 2) ? Adjacent : !(flaws & 4) ? Same : Scattered, region.bytes, bias};
 }
 
+template <class From, class To>
+void copyRun(const void* from, void* to) {
+    FOR_EACH_OF(runLength, lane) {
+        const auto bits = read<From>(static_cast<const std::byte*>(from) + lane * sizeof(From));
+        write(static_cast<std::byte*>(to) + lane * sizeof(To), static_cast<To>(bits));
+    }
+}
+
 template <class T>
 void loadSurveyed(const Step& step, Strand& strand, const Survey& found) {
-    for (const uint32_t warp : Bits{strand.activeWarps}) {
-        const uint64_t* parts = strand.lanes<uint64_t>(step.in[lanePart], warp);
-        Lane<T>* out = strand.lanes<Lane<T>>(step.out, warp);
+    const Operand addresses = step.in[lanePart];
+    Lane<T>* const results = strand.lanes<Lane<T>>(step.out, 0);
+    for (const size_t warp : Bits{strand.activeWarps}) {
+        const uint64_t* parts = strand.lanes<uint64_t>(addresses, static_cast<uint32_t>(warp));
+        Lane<T>* out = results + warp * warpSize;
         if (found.pattern == Survey::Pattern::Adjacent) {
-            for (const uint32_t run : {0U, runLength}) {
-                const std::byte* first = found.at(parts[run]);
-                FOR_EACH_OF(runLength, lane) out[run + lane] = read<T>(first + lane * sizeof(T));
-            }
+            copyRun<T, Lane<T>>(found.at(parts[0]), out);
+            copyRun<T, Lane<T>>(found.at(parts[runLength]), out + runLength);
         } else if (found.pattern == Survey::Pattern::Same) {
-            for (const uint32_t run : {0U, runLength})
-                std::fill_n(out + run, runLength, read<T>(found.at(parts[run])));
+            const T low = read<T>(found.at(parts[0]));
+            const T high = read<T>(found.at(parts[runLength]));
+            FOR_EACH_LANE(lane) out[lane] = lane < runLength ? low : high;
         } else if (strand.active[warp] == allLanes) {
             FOR_EACH_LANE(lane) out[lane] = read<T>(found.at(parts[lane]));
         } else {
@@ -161,10 +171,8 @@ void storeSurveyed(const Step& step, Strand& strand, const Survey& found) {
         const uint64_t* parts = strand.lanes<uint64_t>(step.in[lanePart], warp);
         const Lane<T>* values = strand.lanes<Lane<T>>(step.in[value], warp);
         if (found.pattern == Survey::Pattern::Adjacent && strand.active[warp] == allLanes) {
-            for (const uint32_t run : {0U, runLength}) {
-                std::byte* first = found.at(parts[run]);
-                FOR_EACH_OF(runLength, lane) write(first + lane * sizeof(T), static_cast<T>(values[run + lane]));
-            }
+            copyRun<Lane<T>, T>(values, found.at(parts[0]));
+            copyRun<Lane<T>, T>(values + runLength, found.at(parts[runLength]));
         } else {
             for (const uint32_t lane : Bits{strand.active[warp]})
                 write(found.at(parts[lane]), static_cast<T>(values[lane]));
@@ -237,9 +245,9 @@ void loadGroup(const Step& step, Strand& strand, const Group& group, Lane<T>* ou
     const std::byte* bytes = group.region.bytes;
     for (const uint32_t lane : Bits{group.lanes})
         out[lane] = read<T>(bytes + group.offset(lane));
-    if (group.region.isWatched())
-        for (const uint32_t lane : Bits{group.lanes})
-            strand.gang->sanitizer()->read(group.access(step, lane));
+    Sanitizer* sanitizer = strand.gang->sanitizer();
+    for (const uint32_t lane : Bits{group.region.isWatched() ? group.lanes : 0})
+        sanitizer->read(group.access(step, lane));
 }
 
 template <class T>
@@ -249,7 +257,9 @@ SIMD_CLONES const Step* load(const Step& step, Strand& strand) {
         const Region& region = strand.gang->regionAt(address);
         const uint64_t offset = address - addressOf(region.id);
         const bool isValid = strand.masks(step.in[guard])[0] && region.bytes && region.contains(offset, sizeof(T));
-        std::fill_n(strand.lanes<Lane<T>>(step.out, 0), warpSize, isValid ? read<T>(region.bytes + offset) : 0);
+        const T bits = isValid ? read<T>(region.bytes + offset) : T{};
+        Lane<T>* out = strand.lanes<Lane<T>>(step.out, 0);
+        FOR_EACH_LANE(lane) out[lane] = bits;
         if (isValid && !region.isWatched())
             return step.next();
     } else if (const Survey found = survey(step, strand, sizeof(T), false); found.pattern != Survey::Pattern::Unsafe) {
@@ -259,7 +269,7 @@ SIMD_CLONES const Step* load(const Step& step, Strand& strand) {
     for (const uint32_t warp : Bits{strand.activeWarps}) {
         std::array<Lane<T>, warpSize> unused;
         Lane<T>* out = step.out.isUniform() ? unused.data() : strand.lanes<Lane<T>>(step.out, warp);
-        std::fill_n(out, warpSize, 0);
+        FOR_EACH_LANE(lane) out[lane] = 0;
         forEachGroup(step, strand, warp, sizeof(T), false,
                      [&](const Group& group) { loadGroup<T>(step, strand, group, out); });
     }

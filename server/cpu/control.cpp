@@ -5,8 +5,7 @@
 namespace slanglens::cpu::control {
 namespace {
 
-/// After this many fruitless polls in a row, a loop is taken to be waiting for another thread.
-constexpr uint32_t patience = 16;
+constexpr uint32_t shortPatience = 16;
 
 const Step* nextOrSkip(const Step& step, Strand& strand) { return strand.refresh() ? step.next() : step.target(); }
 
@@ -20,6 +19,7 @@ bool isWhole(const Strand& strand) {
 /// Lets the lanes that the loop is waiting for run.
 [[gnu::noinline]] const Step* yield(const Step& step, Strand& strand) {
     strand.polls = 0;
+    strand.gang->patience = shortPatience;
     if (isWhole(strand)) {
         strand.resume = step.target();
         return nullptr;
@@ -134,7 +134,7 @@ const Step* repeat(const Step& step, Strand& strand) {
     frame.loopSite = step.site;
     if (strand.gang->mustStop(strand))
         return nullptr;
-    return strand.polls < patience ? step.target() : yield(step, strand);
+    return strand.polls < strand.gang->patience ? step.target() : yield(step, strand);
 }
 
 const Step* call(const Step& step, Strand& strand) {

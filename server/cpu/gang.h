@@ -76,6 +76,10 @@ public:
 
     static constexpr size_t maxPrinted = 100'000;
 
+    /// After this many fruitless atomics in a row, a loop is taken to be waiting for another thread. A mistake would
+    /// split a warp for good, so the number is large until the launch has been seen to wait once.
+    uint32_t patience = 1U << 14;
+
     ir::FindingLog findings;
     CostMeter costs;
     /// With the index of the gang that printed each.

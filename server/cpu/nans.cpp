@@ -66,16 +66,17 @@ SIMD_CLONES const Step* runAndTag(const Step& step, Strand& strand) {
         }
         return step.next();
     }
-    const T* results = strand.lanes<T>(step.out, 0);
     std::array<LaneMask, warpSize> seen{};
     for (const uint32_t warp : Bits{strand.activeWarps}) {
         const LaneMask active = strand.active[warp];
-        FOR_EACH_LANE(lane) seen[lane] |= active & -static_cast<LaneMask>(std::isnan(results[warp * warpSize + lane]));
+        const T* results = strand.lanes<T>(step.out, warp);
+        FOR_EACH_LANE(lane) seen[lane] |= active & -static_cast<LaneMask>(std::isnan(results[lane]));
     }
     if (lanesWhere([&](uint32_t lane) { return hasLane(seen[lane], lane); }) == 0)
         return step.next();
     for (const uint32_t warp : Bits{strand.activeWarps}) {
-        const LaneMask nans = lanesWhere([&](uint32_t lane) { return std::isnan(results[warp * warpSize + lane]); });
+        const T* results = strand.lanes<T>(step.out, warp);
+        const LaneMask nans = lanesWhere([&](uint32_t lane) { return std::isnan(results[lane]); });
         tagLanes(step, strand, warp, nans & strand.active[warp]);
     }
     return step.next();
@@ -170,11 +171,11 @@ void NanTracker::reportThoseInOutputs() {
         gang_.report(Code::NanProduced, birth.site, 1, [&] {
             const ir::Instruction& instruction = *gang_.job().program.sites[birth.site].instruction;
             const std::string element = describeElement(gang_.job(), region, offset);
-            Diagnostic finding(Code::NanProduced, gang_.rangeOf(birth.site),
-                               concat(describeBirth(instruction, birth), " makes a NaN",
-                                      instruction.phase == ir::Phase::Adjoint ? " in this line's derivative, in " : " in ",
-                                      ir::describeThread(gang_.placeOfThread(birth.thread)), ", and it reaches ",
-                                      element));
+            Diagnostic finding(
+                Code::NanProduced, gang_.rangeOf(birth.site),
+                concat(describeBirth(instruction, birth), " makes a NaN",
+                       instruction.phase == ir::Phase::Adjoint ? " in this line's derivative, in " : " in ",
+                       ir::describeThread(gang_.placeOfThread(birth.thread)), ", and it reaches ", element));
             if (const SourceRange store = gang_.rangeOf(arrival.site); !ir::shareLine(store, finding.range))
                 finding.notes.push_back({store, concat("it is written to ", element, " here")});
             return finding;

@@ -9,6 +9,9 @@ namespace slanglens::cpu {
 /// Bit 0 is set if it writes, and bit 1 if it is atomic.
 enum class AccessKind : uint8_t { Read, Write, AtomicRead, AtomicWrite };
 
+constexpr bool isWrite(AccessKind kind) { return (static_cast<uint8_t>(kind) & 1) != 0; }
+constexpr bool isAtomic(AccessKind kind) { return (static_cast<uint8_t>(kind) & 2) != 0; }
+
 /// Who made an access, when, where and how, packed as Ordering decides. 0 is none.
 using Stamp = uint64_t;
 
@@ -25,7 +28,9 @@ public:
                static_cast<uint64_t>(kind);
     }
     uint64_t threadOf(Stamp stamp) const { return (stamp >> threadShift_) - 1; }
-    uint32_t siteOf(Stamp stamp) const { return static_cast<uint32_t>((stamp & ((1ULL << clockShift_) - 1)) >> kindBits); }
+    uint32_t siteOf(Stamp stamp) const {
+        return static_cast<uint32_t>((stamp & ((1ULL << clockShift_) - 1)) >> kindBits);
+    }
     static AccessKind kindOf(Stamp stamp) { return static_cast<AccessKind>(stamp & ((1U << kindBits) - 1)); }
 
     /// Whether every thread of the block is ordered after it.

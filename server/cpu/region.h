@@ -36,6 +36,8 @@ struct Access {
     uint32_t lane;
     uint32_t site;
     Scalar scalar;
+    /// The scalar's, which a step knows at compile time.
+    uint32_t size;
 
     uint64_t address() const { return addressOf(region.id) + offset; }
 };

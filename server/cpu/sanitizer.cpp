@@ -8,16 +8,6 @@
 namespace slanglens::cpu {
 namespace {
 
-bool isWrite(AccessKind kind) { return (static_cast<uint8_t>(kind) & 1) != 0; }
-bool isAtomic(AccessKind kind) { return (static_cast<uint8_t>(kind) & 2) != 0; }
-
-/// `changes` is whether a later plain write differs from what is there.
-bool conflict(AccessKind earlier, AccessKind later, bool changes) {
-    if (earlier == AccessKind::Write && later == AccessKind::Write)
-        return changes;
-    return (isWrite(earlier) || isWrite(later)) && !(isAtomic(earlier) && isAtomic(later));
-}
-
 Usage usageOf(const Program& program, RegionId region) {
     Usage usage;
     for (const RegionId id : {region, RegionId{0}}) {
@@ -27,11 +17,6 @@ Usage usageOf(const Program& program, RegionId region) {
         }
     }
     return usage;
-}
-
-void markWritten(const Access& access) {
-    if (access.region.written)
-        std::memset(access.region.written + access.offset, 1, byteSize(access.scalar));
 }
 
 std::string valueAt(const Access& access) {
@@ -78,30 +63,17 @@ void Sanitizer::beginGang(const GangMask& members) {
     }
 }
 
-void Sanitizer::read(const Access& access) {
-    checkWritten(access);
-    track(access, AccessKind::Read, false, 0);
-}
-
-void Sanitizer::write(const Access& access, uint64_t oldBits, uint64_t bits) {
-    track(access, AccessKind::Write, oldBits != bits, bits);
-    markWritten(access);
-}
-
 void Sanitizer::atomic(const Access& access, ir::Op op) {
     const bool writes = op != ir::Op::AtomicLoad;
     if (op != ir::Op::AtomicExchange)
         checkWritten(access);
     order.atomic(access.lane, access.address(), writes);
-    track(access, writes ? AccessKind::AtomicWrite : AccessKind::AtomicRead, false, 0);
+    track(access, writes ? AccessKind::AtomicWrite : AccessKind::AtomicRead);
     if (writes)
         markWritten(access);
 }
 
-void Sanitizer::checkWritten(const Access& access) {
-    const uint8_t* written = access.region.written;
-    if (!written || (written[access.offset] && written[access.offset + byteSize(access.scalar) - 1]))
-        return;
+void Sanitizer::reportUnwritten(Access access) {
     gang_.report(Code::UninitializedRead, access.site, 1, [&] {
         return Diagnostic(Code::UninitializedRead, gang_.rangeOf(access.site),
                           concat(gang_.describeLane(access.lane), " reads ",
@@ -111,42 +83,7 @@ void Sanitizer::checkWritten(const Access& access) {
     });
 }
 
-void Sanitizer::track(const Access& access, AccessKind kind, bool changes, uint64_t bits) {
-    Shadow* shadow = access.region.shadow;
-    if (!shadow || !order.isTracking())
-        return;
-    const Stamp stamp = order.stamp(access.lane, access.site, kind);
-    Stamp racing = 0;
-    const auto check = [&](Stamp earlier) {
-        if (earlier && conflict(Ordering::kindOf(earlier), kind, changes) && !order.precedes(earlier, access.lane))
-            racing = racing ? racing : earlier;
-    };
-    const uint64_t last = (access.offset + byteSize(access.scalar) - 1) >> shadow->cellShift;
-    for (uint64_t cell = access.offset >> shadow->cellShift; cell <= last; ++cell) {
-        const Stamp* written = shadow->writes.find(cell);
-        const Stamp write = written ? *written : 0;
-        std::array<Stamp, 2>* others = shadow->others.find(cell);
-        check(write);
-        if (others) {
-            check((*others)[0]);
-            check((*others)[1]);
-        }
-        if (kind == AccessKind::Write && (changes || !write || order.precedes(write, access.lane))) {
-            shadow->writes[cell] = stamp;
-            if (others && changes)
-                *others = {};
-            continue;
-        }
-        auto& [first, latest] = others ? *others : shadow->others[cell];
-        const bool replacesFirst = !first || order.precedesBlock(first) ||
-                                   (Ordering::kindOf(first) == kind && order.precedes(first, access.lane));
-        (replacesFirst ? first : latest) = stamp;
-    }
-    if (racing)
-        reportRace(access, kind, bits, racing);
-}
-
-void Sanitizer::reportRace(const Access& access, AccessKind kind, uint64_t bits, Stamp earlier) {
+void Sanitizer::reportRace(Access access, AccessKind kind, uint64_t bits, Stamp earlier) {
     gang_.report(Code::DataRace, access.site, 1, [&] {
         const ir::ThreadPlace place = gang_.placeOfThread(order.threadOf(earlier));
         const std::string other = ir::describeThread(place);

@@ -21,8 +21,14 @@ public:
     void beginGang(const GangMask& members);
 
     /// For a watched region. The two that write come before the memory changes.
-    void read(const Access& access);
-    void write(const Access& access, uint64_t oldBits, uint64_t bits);
+    void read(const Access& access) {
+        checkWritten(access);
+        track(access, AccessKind::Read);
+    }
+    void write(const Access& access, uint64_t oldBits, uint64_t bits) {
+        track(access, AccessKind::Write, oldBits != bits, bits);
+        markWritten(access);
+    }
     void atomic(const Access& access, ir::Op op);
 
     void useOnce(const Access& access);
@@ -32,9 +38,34 @@ public:
 
 private:
     Shadow* shadowFor(const Region& region);
-    void checkWritten(const Access& access);
-    void track(const Access& access, AccessKind kind, bool changes, uint64_t bits);
-    void reportRace(const Access& access, AccessKind kind, uint64_t bits, Stamp earlier);
+
+    // These run for each lane of each access, so they are here for the steps to inline.
+    void checkWritten(const Access& access) {
+        const uint8_t* written = access.region.written;
+        if (written && !(written[access.offset] & written[access.offset + access.size - 1])) [[unlikely]]
+            reportUnwritten(access);
+    }
+
+    static void markWritten(const Access& access) {
+        if (access.region.written)
+            std::memset(access.region.written + access.offset, 1, access.size);
+    }
+
+    void track(const Access& access, AccessKind kind, bool changes = false, uint64_t bits = 0) {
+        Shadow* shadow = access.region.shadow;
+        if (!shadow || !order.isTracking())
+            return;
+        const Stamp stamp = order.stamp(access.lane, access.site, kind);
+        Stamp racing = 0;
+        const uint64_t last = (access.offset + access.size - 1) >> shadow->cellShift;
+        for (uint64_t cell = access.offset >> shadow->cellShift; cell <= last; ++cell)
+            racing = std::max(racing, shadow->record(order, cell, access.lane, kind, stamp, changes));
+        if (racing) [[unlikely]]
+            reportRace(access, kind, bits, racing);
+    }
+
+    void reportUnwritten(Access access);
+    void reportRace(Access access, AccessKind kind, uint64_t bits, Stamp earlier);
 
     Gang& gang_;
     std::vector<uint8_t> sharedWritten_;

@@ -180,3 +180,29 @@ void waitForAnotherWarp(TensorView<int> flag, TensorView<int> t)
     if (cudaThreadIdx().x == 63)
         t[2] = t[1] + 1;
 }
+
+// Atomics that change nothing are not always a wait: the warp is whole again after the loop.
+// @run fruitlessAtomics<<<1, 4>>>(highest = ones(1), lanes = empty(4))
+// @expect lanes = [4, 4, 4, 4]
+[CUDAKernel]
+void fruitlessAtomics(TensorView<int> highest, TensorView<int> lanes)
+{
+    int old;
+    for (int k = 0; k < 100 * cudaThreadIdx().x; k++)
+        highest.InterlockedMax(0, 0, old);
+    lanes[cudaThreadIdx().x] = WaveActiveSum(1);
+}
+
+// @run largestBlock<<<2, 1024>>>(sums = empty(2))
+// @expect sums = [523776, 523776]
+[CUDAKernel]
+void largestBlock(TensorView<float> sums)
+{
+    uint i = cudaThreadIdx().x;
+    float sum = WaveActiveSum(float(i));
+    if (WaveIsFirstLane())
+        tile[i / 32] = sum;
+    GroupMemoryBarrierWithGroupSync();
+    if (i < 32)
+        sums[cudaBlockIdx().x] = WaveActiveSum(tile[i]);
+}

@@ -81,3 +81,35 @@ TorchTensor<float3> twoLaunches()
         __dispatch_kernel(addOne, uint3(1, 1, 1), uint3(2, 1, 1))(t);
     return t;
 }
+
+// The components of a vector are different elements.
+// @run components<<<1, 2>>>(t = empty(1, 4))
+// @expect t = [[1, 2, 3, 4]]
+[CUDAKernel]
+void components(TensorView<float4> t)
+{
+    if (cudaThreadIdx().x == 0)
+        t[0].x = 1;
+    else
+        t[0].yzw = float3(2, 3, 4);
+}
+
+struct Sample
+{
+    float weight;
+    float3 unused;
+}
+groupshared Sample samples[2];
+
+// Copying a struct reads only the fields that are then used.
+// @run partOfAStruct<<<1, 2>>>(t = empty(2))
+// @expect t = [1, 0]
+[CUDAKernel]
+void partOfAStruct(TensorView<float> t)
+{
+    uint i = cudaThreadIdx().x;
+    samples[i].weight = i;
+    GroupMemoryBarrierWithGroupSync();
+    Sample other = samples[1 - i];
+    t[i] = other.weight;
+}
