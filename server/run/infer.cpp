@@ -33,6 +33,7 @@ struct Strategy {
 constexpr Strategy strategies[] = {
     {8, 256, Integers::Indices}, {4, 64, Integers::MinusOnes}, {4, 64, Integers::Zeros}, {2, 32, Integers::Indices}};
 constexpr int maxGrowthRounds = 6;
+constexpr uint64_t largeGridBlocks = 64;
 constexpr uint64_t maxGrownElements = 1 << 22;
 
 using Shapes = Map<std::string, Shape>;
@@ -110,7 +111,12 @@ public:
         return hasGrown;
     }
 
-    bool inventsArguments() const { return inventsArguments_; }
+    /// A trial of a large launch takes long, and could change nothing where each thread has its own elements.
+    bool needsTrial(const LaunchSyntax& launch) const {
+        const ir::Dim3 grid = launch.grid.value_or(ir::Dim3{});
+        const bool isLarge = elementCount(Shape(grid.begin(), grid.end())) > largeGridBlocks;
+        return inventsArguments_ && (!isLarge || inventsIrregularTensors_);
+    }
 
 private:
     struct GivenPart {
@@ -316,6 +322,7 @@ private:
 
     Value inventContainer(const Input& input, const std::string& name) {
         const ir::Type& container = module_[containerOf(input)];
+        inventsIrregularTensors_ |= !input.isOnePerThread;
         elementSizes_[name] = module_[container.element].size;
         Shape shape = shapes_->try_emplace(name, inventShape(input, container)).first->second;
         const bool holdsInput = input.isRead && !(isNamedAsOutput(name) && (input.isWritten || input.isAccumulated));
@@ -357,6 +364,7 @@ private:
     Shapes givenShapes_;
     Map<std::string, uint32_t> elementSizes_;
     bool inventsArguments_ = false;
+    bool inventsIrregularTensors_ = false;
 
     const Strategy* strategy_ = nullptr;
     Shapes* shapes_ = nullptr;
@@ -390,13 +398,16 @@ Inference infer(const ir::Module& module, uint32_t entry, const LaunchSyntax& wr
     std::optional<ReachMeter> meter;
     std::optional<Inference> best;
     size_t leastBadness = SIZE_MAX;
+    Set<std::string> tried;
     for (const Strategy& strategy : strategies) {
         const auto start = std::chrono::steady_clock::now();
         Shapes shapes;
         for (int round = 0; round < maxGrowthRounds; ++round) {
             Inference candidate = completer.complete(strategy, shapes);
-            if (!completer.inventsArguments())
+            if (!completer.needsTrial(candidate.launch))
                 return candidate;
+            if (!tried.insert(show(candidate.launch)).second)
+                break;
             const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
             if (!meter)
                 meter.emplace(module);

@@ -204,6 +204,9 @@ private:
             return {};
         case Op::Call: return call({static_cast<uint32_t>(instruction.immediate)}, factsOf(frame, operands));
         case Op::Dispatch:
+            // The library's own kernels, such as that of fillZero, take any shape and so say nothing of it.
+            if (module_[instruction.origin].isLibrary)
+                return {};
             return call(module_.entries[instruction.immediate].function, factsOf(frame, operands.subspan(6)));
         default: return other(frame, instruction);
         }
@@ -274,7 +277,9 @@ private:
                 index.input->isIndex = true;
             else
                 unite(input->dimensions[axis], symbolOf(index));
+            input->isOnePerThread &= index.constant || index.place == Place::Global;
         }
+        input->isOnePerThread &= countsElements;
         return {.input = input, .isElement = true, .isGradient = container.isGradient};
     }
 

@@ -39,6 +39,8 @@ struct Input {
     bool isRead = false;
     bool isWritten = false;
     bool isAccumulated = false;
+    /// Every index is a constant or a global thread index.
+    bool isOnePerThread = true;
     /// The most dimensions that the code indexes, and the most whose size it asks.
     uint32_t rank = 0;
     uint32_t askedRank = 0;

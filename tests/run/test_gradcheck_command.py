@@ -45,7 +45,9 @@ def test_right_derivatives_pass(slanglens, body):
     assert result.values["x"].startswith("right at 8 of 8 elements; worst at x[")
 
 
-@pytest.mark.parametrize("value", ["abs(x[i])", "max(x[i], 0.0)", "no_diff floor(x[i]) + x[i]", "x[i] > 0 ? 1 + x[i] : 0.0"])
+@pytest.mark.parametrize(
+    "value", ["abs(x[i])", "max(x[i], 0.0)", "no_diff floor(x[i]) + x[i]", "x[i] > 0 ? 1 + x[i] : 0.0"]
+)
 def test_kinks_and_jumps_are_not_errors(slanglens, value):
     result = gradcheck(slanglens, f"y[i] = {value};", "f(x = [-0.5, 0, 0.5])")
     assert result.diagnostics == []

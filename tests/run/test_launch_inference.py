@@ -20,6 +20,7 @@ def kernel(parameters, body):
     [
         (GUARDED, "f", "f<<<1, 8>>>(x = rand(8), y = zeros(8))"),
         (GUARDED, "f(x = arange(1000))", "f<<<4, 256>>>(x = arange(1000), y = zeros(1000))"),
+        (GUARDED, "f(x = ones(20000))", "f<<<79, 256>>>(x = ones(20000), y = zeros(20000))"),
         (GUARDED, "f<<<2, 3>>>", "f<<<2, 3>>>(x = rand(6), y = zeros(6))"),
         (GUARDED, "f<<<2>>>(x = ones(9))", "f<<<2, 5>>>(x = ones(9), y = zeros(9))"),
         (GUARDED, "f(x = zeros(0))", "f<<<1, 1>>>(x = zeros(0), y = zeros(0))"),
@@ -126,7 +127,8 @@ def test_a_kernels_own_fault_is_still_an_error(slanglens, body, code):
 )
 def test_a_fault_that_made_up_values_may_cause_says_what_to_supply(slanglens, parameters, body, code):
     (found,) = slanglens.run(kernel(parameters, body)).diagnostics
-    assert (found["code"], found["severity"]) == (code, "warning") and "the values of 'x' were made up" in found["message"]
+    assert (found["code"], found["severity"]) == (code, "warning")
+    assert "the values of 'x' were made up" in found["message"]
 
 
 def test_a_host_function_shapes_its_arguments_by_the_kernels_it_dispatches(slanglens):
@@ -134,7 +136,7 @@ def test_a_host_function_shapes_its_arguments_by_the_kernels_it_dispatches(slang
         [CUDAKernel] void fill(TensorView<float3> y) { y[cudaThreadIdx().x, cudaThreadIdx().y] = 1; }
         [TorchEntryPoint] TorchTensor<float3> f(TorchTensor<float3> like)
         {
-            var y = TorchTensor<float3>.emptyLike(like);
+            var y = TorchTensor<float3>.zerosLike(like);
             __dispatch_kernel(fill, uint3(1), uint3(like.size(0), like.size(1), 1))(y);
             return y;
         }

@@ -71,7 +71,10 @@ def test_values_are_saved_as_given(slanglens, launch, expected):
         ("layer(modle = 1)", "'layer' has no argument 'modle'; did you mean 'model'?"),
         ("layer(model = {bais = 1})", "'model' has no field 'bais'; did you mean 'bias'?"),
         ("layer(model = [1])", "'model' is a 'Layer', so it takes {weights = ..., bias = ...}"),
-        ("layer(model = {bias = [1, 2, 3]})", "'model.bias' is numbers of shape [2], but is given numbers of shape [3]"),
+        (
+            "layer(model = {bias = [1, 2, 3]})",
+            "'model.bias' is numbers of shape [2], but is given numbers of shape [3]",
+        ),
         ("floats(t = 1)", "'t' is a tensor"),
         ("floats(t = [[1, 2], [3]])", "the rows of 't' differ in length"),
         ("floats(t = [1e60])", "'t' holds float, which cannot be 1e60"),
@@ -170,7 +173,9 @@ def test_an_expectation_needs_a_launch(slanglens):
 
 
 def test_unwritten_output_names_the_first_gap(slanglens):
-    source = "// @run f<<<1, 2>>>(t = empty(2, 2))\n[CUDAKernel] void f(TensorView<int> t) { t[cudaThreadIdx().x, 0] = 1; }"
+    source = (
+        "// @run f<<<1, 2>>>(t = empty(2, 2))\n[CUDAKernel] void f(TensorView<int> t) { t[cudaThreadIdx().x, 0] = 1; }"
+    )
     result = slanglens.run(source)
     assert result.marks == [(1, "unwritten-output")]
     assert "2 of the 4 elements of 't' unwritten, starting with 't[0, 1]'" in result.errors[0]["message"]

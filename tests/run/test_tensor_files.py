@@ -70,7 +70,8 @@ def test_a_file_cut_short_is_refused(slanglens, name):
     for length in lengths:
         (slanglens.folder / str(length)).write_bytes(whole[:length])
     launches = "".join(f'// @run keep(t = load("{length}"))\n' for length in lengths)
-    assert [code for _, code in slanglens.run(launches + KEEP, command="test").marks] == ["unreadable-file"] * len(lengths)
+    marks = slanglens.run(launches + KEEP, command="test").marks
+    assert [code for _, code in marks] == ["unreadable-file"] * len(lengths)
 
 
 @pytest.mark.parametrize(

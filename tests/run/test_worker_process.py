@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+PARENT, USER_TICKS = 1, 11
 ENDLESS = """
     // @run spin<<<1, 1>>>(flag = [0, 0])
     // @run seven()
@@ -46,7 +47,8 @@ def spinning(slanglens):
 
         def busy_child():
             states = {int(path.name): state_of(path.name) for path in Path("/proc").glob("[0-9]*")}
-            return next((id for id, state in states.items() if state and int(state[1]) == parent.pid and int(state[11]) > 10), 0)
+            children = {child: state for child, state in states.items() if state and int(state[PARENT]) == parent.pid}
+            return next((child for child, state in children.items() if int(state[USER_TICKS]) > 10), None)
 
         return parent, wait_for(busy_child)
 
@@ -101,7 +103,8 @@ def test_each_run_reflects_the_source(slanglens):
 
 def test_text_has_the_launch_the_output_the_values_and_the_device(slanglens):
     source = '[CUDAKernel] void f(TensorView<int> t) { printf("hello %d\\n", ++t[cudaThreadIdx().x]); }'
-    lines = slanglens.text("run", slanglens.write("a.slang", source), "f(t = [1, 9])", "--device", "cpu").stdout.splitlines()
+    slanglens.write("a.slang", source)
+    lines = slanglens.text("run", "a.slang", "f(t = [1, 9])", "--device", "cpu").stdout.splitlines()
     assert lines[:-1] == [
         "f<<<1, 2>>>(t = [1, 9])  // inferred",
         "hello 2",
