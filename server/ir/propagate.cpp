@@ -18,7 +18,7 @@ constexpr uint32_t maxCountedTrips = 1 << 16;
 constexpr uint64_t maxSmallUnrolledSize = 600;
 constexpr uint64_t maxForcedUnrolledSize = 100'000;
 
-/// What is known of a Variable or a Block of the output.
+/// What is known of an instruction of the output, most of it of a Variable.
 struct Facts {
     /// What the variable holds now.
     ValueId content;
@@ -28,6 +28,8 @@ struct Facts {
     uint32_t breaksBeforeStore = 0;
     /// To the block.
     uint32_t breaks = 0;
+    /// The first variable that held the value, and may still.
+    ValueId home;
 };
 
 class Propagator : public Rewriter {
@@ -45,7 +47,7 @@ private:
         switch (instruction.op) {
         case Op::Parameter: return copy(value);
         case Op::Variable: return declare(value, instruction);
-        case Op::Load: return load(value, instruction.operands[0]);
+        case Op::Load: return load(instruction.operands[0]);
         case Op::Store: return store(value, instruction);
         case Op::If: return branch(instruction);
         case Op::Block: return block(value, 1);
@@ -58,8 +60,9 @@ private:
         }
         if (!isPure(instruction.op))
             return copy(value);
-        const ValueId result =
-            folder_.emit(instruction.op, instruction.type, mappedOperands(instruction), instruction.immediate);
+        const ValueId result = instruction.op == Op::Extract
+                ? extract(mapped(instruction.operands[0]), static_cast<uint32_t>(instruction.immediate))
+                : folder_.emit(instruction.op, instruction.type, mappedOperands(instruction), instruction.immediate);
         const bool findsAddress = module[instruction.type].kind == TypeKind::Pointer && at(result).op != instruction.op;
         const bool findsBound = instruction.op == Op::Extract && integerValue(module, at(result));
         mayFindMore_ |= findsAddress || findsBound;
@@ -79,6 +82,37 @@ private:
             return;
         changes_.emplace_back(variable, facts(variable).content);
         facts(variable).content = content;
+        if (content && !homeOf(content))
+            facts(content).home = variable;
+    }
+
+    /// Memory that holds the value now. Reading parts of it there spares copying an array, as passing it by value does.
+    ValueId homeOf(ValueId value) {
+        if (at(value).op == Op::Load && isReadOnly(module, out.function(), at(value).operands[0]))
+            return at(value).operands[0];
+        const ValueId home = facts(value).home;
+        return home && facts(home).content == value && at(value).op != Op::Zero ? home : ValueId{};
+    }
+
+    /// The part of `home` that `pointer` is of its own variable.
+    ValueId rebase(ValueId pointer, ValueId home) {
+        if (!narrowsAddress(at(pointer).op))
+            return home;
+        Instruction address = at(pointer);
+        address.operands[0] = rebase(address.operands[0], home);
+        return folder_.emit(address.op, address.type, std::move(address.operands), address.immediate);
+    }
+
+    ValueId emitLoad(ValueId pointer) {
+        if (isReadOnly(module, out.function(), pointer))
+            return folder_.loadReadOnly(pointer);
+        facts(baseAddress(out.function(), pointer)).unreadStore = {};
+        return out.load(pointer);
+    }
+
+    ValueId extract(ValueId aggregate, uint32_t member) {
+        const ValueId home = at(aggregate).op == Op::Load ? homeOf(aggregate) : ValueId{};
+        return home ? emitLoad(out.memberAddress(home, member)) : folder_.extract(aggregate, member);
     }
 
     Scope openScope() const { return {folder_.scopeStart(), changes_.size(), stores_.size()}; }
@@ -106,20 +140,21 @@ private:
         if (at(pointer).op != Op::MemberAddress)
             return at(pointer).op == Op::Variable ? facts(pointer).content : ValueId{};
         const ValueId whole = knownContent(at(pointer).operands[0]);
-        return whole ? folder_.extract(whole, static_cast<uint32_t>(at(pointer).immediate)) : ValueId{};
+        return whole ? extract(whole, static_cast<uint32_t>(at(pointer).immediate)) : ValueId{};
     }
 
-    ValueId load(ValueId value, ValueId address) {
+    ValueId load(ValueId address) {
         const ValueId pointer = mapped(address);
         if (!locals_[address.index])
-            return isReadOnly(module, out.function(), pointer) ? folder_.loadReadOnly(pointer) : copy(value);
+            return emitLoad(pointer);
         if (const ValueId content = knownContent(pointer)) {
             mayFindMore_ |= module[at(content).type].kind == TypeKind::Pointer;
             return content;
         }
         const ValueId variable = mapped(locals_[address.index]);
-        const ValueId loaded = copy(value);
-        facts(variable).unreadStore = {};
+        const ValueId whole = facts(variable).content;
+        const ValueId home = whole ? homeOf(whole) : whole;
+        const ValueId loaded = emitLoad(home && home != variable ? rebase(pointer, home) : pointer);
         if (pointer == variable)
             setContent(variable, loaded);
         return loaded;

@@ -18,6 +18,8 @@ struct State : IDifferentiable
 
 [Differentiable] double bump(double x) { return x / (1 + x * x); }
 
+[Differentiable] double pick(double cells[4], int i) { return cells[i % 4] * cells[1]; }
+
 double ripple(double x) { return sin(2 * x); }
 [ForwardDerivativeOf(ripple)]
 [Differentiable]
@@ -35,6 +37,7 @@ void rippleBackward(inout DifferentialPair<double> x, double upstream)
 PYTHON_PRELUDE = {
     **{name: getattr(math, name) for name in ("sin", "cos", "tanh", "atan", "exp", "log", "sqrt")},
     "bump": lambda x: x / (1 + x * x),
+    "pick": lambda cells, i: cells[i % 4] * cells[1],
     "ripple": lambda x: math.sin(2 * x),
 }
 
@@ -64,11 +67,13 @@ class Function:
             "{",
             "    double a = x * y, b = 0.5, t = z;",
             "    double cells[4] = { x, y, z, 1 };",
+            "    double saved[4] = cells;",
             "    State s = { double2(y, z), 0, x };",
         ]
         self.python = [
             f"def {name}(x, y, z, n):",
             "    a, b, t, cells = x * y, 0.5, z, [x, y, z, 1.0]",
+            "    saved = list(cells)",
             "    s = Object(at=Object(x=y, y=z), visits=0, weight=x)",
         ]
         self.depth = 1
@@ -113,7 +118,9 @@ class Function:
             return self.rng.choice([self.place(), self.place(), self.place(), "y"])
         if kind < 0.4:
             return self.rng.choice(UNARY).format(self.expression(depth - 1))
-        if kind < 0.5:
+        if kind < 0.45:
+            return f"bump(pick({self.rng.choice(['cells', 'saved'])}, {self.integer()}))"
+        if kind < 0.55:
             return f"sin({self.expression(depth - 1)} * ({self.integer()} % 3))"
         return "(" + self.rng.choice(BINARY).format(self.expression(depth - 1), self.expression(depth - 1)) + ")"
 
@@ -124,7 +131,7 @@ class Function:
 
     def block(self, length, can_break):
         for _ in range(length):
-            choices = [self.assign] * 4 + [self.visit, self.exit, self.exit]
+            choices = [self.assign] * 4 + [self.visit, self.copy, self.exit, self.exit]
             choices += [self.call] * bool(self.callees)
             if self.depth < MAX_DEPTH:
                 choices += [self.branch, self.branch, self.loop, self.loop, self.loop, self.switch]
@@ -135,6 +142,10 @@ class Function:
 
     def visit(self, _):
         self.both("s.visits += 1")
+
+    def copy(self, _):
+        target, source = self.rng.sample(["cells", "saved"], 2)
+        self.line(f"{target} = {source};", f"{target} = list({source})")
 
     def call(self, _):
         arguments = f"{self.rng.choice(self.callees)}({self.expression(1)}, {self.expression(1)}, t, {self.integer()})"

@@ -122,6 +122,21 @@ TEST_CASE_FIXTURE(Kernel, "a constant index past an array's end is kept for the 
     CHECK(count(simplified(), Op::ElementAddress) == 1);
 }
 
+TEST_CASE_FIXTURE(Kernel, "a copy of an array is made only if the original changes before the copy is read") {
+    const ValueId array = out.variable(module.derivedType(TypeKind::Array, floatType, 1000));
+    const ValueId copy = out.variable(out.pointeeOf(array));
+    out.store(out.elementAddress(array, n), x);
+    out.store(copy, out.load(array));
+    size_t variables = 1;
+    SUBCASE("unchanged") {}
+    SUBCASE("changed") {
+        out.store(out.elementAddress(array, n), out.real(Scalar::F32, 2));
+        variables = 2;
+    }
+    out.store(result, out.load(out.elementAddress(copy, n)));
+    CHECK(count(simplified(), Op::Variable) == variables);
+}
+
 TEST_CASE_FIXTURE(Kernel, "an inlined instruction remembers its call") {
     const auto file = std::make_shared<SourceFile>("a.slang", "sin(x)");
     const FunctionId callee = addFunction(module, {{"x", floatType}}, floatType);
