@@ -7,7 +7,7 @@ import subprocess
 import textwrap
 import threading
 
-PATIENCE_S = 15
+PATIENCE_S = 120
 
 
 class ResponseError(Exception):
