@@ -23,7 +23,7 @@ struct DifferentialPair<T : IDifferentiable> : IDifferentiable
     [Differentiable] T.Differential getDifferential() { return __differential; }
 
     /// A pair of zero derivatives.
-    static Differential dzero() { return Differential(T.dzero(), T.Differential.dzero()); }
+    [Differentiable] static Differential dzero() { return Differential(T.dzero(), T.Differential.dzero()); }
 
     /// The sum, part by part.
     [Differentiable]

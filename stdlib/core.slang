@@ -28,9 +28,10 @@ extension<T : IDifferentiable> Optional<T> : IDifferentiable
     typealias Differential = Optional<T.Differential>;
 
     /// `none`.
-    static Differential dzero() { return none; }
+    [Differentiable] static Differential dzero() { return none; }
 
     /// The sum of the derivatives that are there.
+    [Differentiable]
     static Differential dadd(Differential a, Differential b)
     {
         if (!a.hasValue)
@@ -274,10 +275,10 @@ struct ScalarDataLayout : IBufferDataLayout {}
 struct CDataLayout : IBufferDataLayout {}
 
 /// A pointer to data with a given layout.
-typealias LayoutPtr<T, L : IBufferDataLayout = DefaultDataLayout> = Ptr<T>;
+typealias LayoutPtr<T, L : IBufferDataLayout = DefaultDataLayout> = Ptr<T, Access.ReadWrite, AddressSpace.Device, L>;
 /// A pointer to data that nothing changes while the kernel runs.
 typealias ImmutablePtr<T, let addrSpace : AddressSpace = AddressSpace.Device, L : IBufferDataLayout = DefaultDataLayout> =
-    Ptr<T>;
+    Ptr<T, Access.Immutable, addrSpace, L>;
 
 struct __AfterOneByte<T>
 {

@@ -104,6 +104,10 @@ private:
         case ExprKind::Call:
             if (expr.derivatives.empty())
                 return call(expr, *expr.target.decl);
+            if (std::ranges::count(expr.derivatives, sema::Derivative::Backward) > 0)
+                reportOnce(expr, {Code::NonDifferentiableCall, expr.span,
+                                  "what 'bwd_diff' gives has no derivative, so a differentiable function cannot call "
+                                  "it; use 'fwd_diff' here"});
             break;
         case ExprKind::Storage:
             if (Decl* getter = sema::accessorOf(program_, expr.target.decl, NAME("get")))
@@ -172,9 +176,9 @@ private:
         const bool isDerivative = isDifferentiable(callee) && takesDerivative(call, callee, operand);
         if (const std::string why = obstacleAt(place);
             isDerivative && !why.empty() && !(call.hasReceiver && operand == 0))
-            lose(place, {Code::LostDerivative, place.span,
-                         concat("the derivative that '", displayName(callee), "' gives here is lost, since ", why,
-                                "; pass a local variable, and store 'detach' of it")});
+            reportOnce(place, {Code::LostDerivative, place.span,
+                               concat("the derivative that '", displayName(callee), "' gives here is lost, since ", why,
+                                      "; pass a local variable, and store 'detach' of it")});
         store(place, isDerivative ? bits : varies);
     }
 
@@ -209,20 +213,20 @@ private:
                 wanted_ |= bits;
         if (bits & carries)
             if (const std::string why = obstacleAt(place); !why.empty())
-                lose(place, {Code::LostDerivative,
-                             place.span,
-                             concat("the derivative of this value is lost, since ", why,
-                                    "; store 'detach' of it if that is meant"),
-                             {},
-                             expr.readsTarget ? std::nullopt
-                                              : std::optional(Finding::Edit{"Drop the derivative with 'detach'",
-                                                                            value.span, "detach(", ")"})});
+                reportOnce(place, {Code::LostDerivative,
+                                   place.span,
+                                   concat("the derivative of this value is lost, since ", why,
+                                          "; store 'detach' of it if that is meant"),
+                                   {},
+                                   expr.readsTarget ? std::nullopt
+                                                    : std::optional(Finding::Edit{"Drop the derivative with 'detach'",
+                                                                                  value.span, "detach(", ")"})});
         store(place, bits);
         return bits;
     }
 
-    void lose(const Expr& place, Finding finding) {
-        if (lost_.insert(&place).second)
+    void reportOnce(const Expr& expr, Finding finding) {
+        if (reported_.insert(&expr).second)
             findings_.push_back(std::move(finding));
     }
 
@@ -335,7 +339,7 @@ private:
     /// Variables that slangc keeps in memory, where it no longer follows what a call gave.
     Set<const Decl*> inMemory_;
     std::vector<Suspect> suspects_;
-    Set<const Expr*> lost_;
+    Set<const Expr*> reported_;
     /// The facts of every value whose derivative is used.
     Bits wanted_ = 0;
     Bits current_ = 0;

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <cctype>
+
 namespace slanglens::flow {
 
 void forEachStmt(const Stmt& root, const std::function<void(const Stmt&)>& visit) {
@@ -50,6 +52,13 @@ bool isHostEntry(const Decl& function) { return function.attribute(NAME("TorchEn
 bool hasDifferentiableAttribute(const Decl& function) {
     return function.attribute(NAME("Differentiable")) || function.attribute(NAME("BackwardDifferentiable")) ||
            function.attribute(NAME("ForwardDifferentiable"));
+}
+
+std::string semanticOf(const Decl& parameter) {
+    std::string semantic(parameter.syntax ? parameter.syntax->semantic.text() : "");
+    for (char& letter : semantic)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return semantic;
 }
 
 std::string displayName(const Decl& decl) {

@@ -44,6 +44,8 @@ bool isKernel(const Decl& function);
 bool isHostEntry(const Decl& function);
 /// [Differentiable], in any of its spellings.
 bool hasDifferentiableAttribute(const Decl& function);
+/// In lower case, as semantics are compared: "sv_groupid".
+std::string semanticOf(const Decl& parameter);
 /// As a message names it: "Model.apply", "TensorView[]".
 std::string displayName(const Decl& decl);
 

@@ -67,9 +67,35 @@ void checkDifferentiableKernel(Program& program, const Decl& kernel, Findings& f
                                 Finding::Edit{"Mark it 'no_diff'", parameter->syntax->span, "no_diff "}});
 }
 
+void checkSystemValue(const Decl& parameter, Findings& findings) {
+    const std::string semantic = semanticOf(parameter);
+    const bool isThreadId = semantic == "sv_dispatchthreadid";
+    const bool isIndex = semantic == "sv_groupindex";
+    const Type* type = parameter.type;
+    if ((!isThreadId && !isIndex && semantic != "sv_groupid" && semantic != "sv_groupthreadid") || type->isGeneric ||
+        type->hasError)
+        return;
+    const bool isVector = type->is(TypeKind::Vector);
+    const Type* element = isVector ? type->element() : type;
+    const bool fits = element->is(TypeKind::Scalar) && isInteger(element->scalar) &&
+                      (!isThreadId || byteSize(element->scalar) == 4) &&
+                      (!isVector || type->arguments[1]->value <= (isIndex ? 1 : 3));
+    const Name name = parameter.syntax->semantic;
+    if (mayWrite(parameter.direction))
+        findings.push_back({Code::KernelSignature, parameter.span,
+                            concat('\'', name, "' is an input, so '", parameter.name, "' cannot be 'out' or 'inout'")});
+    else if (!fits && !type->is(TypeKind::Nominal))
+        findings.push_back({Code::KernelSignature, parameter.span,
+                            concat('\'', name, "' is ", isIndex ? "a 'uint'" : "a 'uint', 'uint2' or 'uint3'",
+                                   ", not '", sema::show(type), '\'')});
+}
+
 } // namespace
 
 void checkSignature(Program& program, Decl& function, Findings& findings) {
+    if (isKernel(function))
+        for (const Decl* parameter : function.parameters)
+            checkSystemValue(*parameter, findings);
     if (isHostEntry(function))
         checkBinding(program, function, NAME("TorchTensor"), findings);
     if (!sema::isCudaKernel(function))

@@ -3,9 +3,6 @@
 #include "base/text.h"
 #include "flow/dataflow.h"
 
-#include <algorithm>
-#include <cctype>
-
 namespace slanglens::flow {
 namespace {
 
@@ -14,8 +11,7 @@ constexpr Dataflow::Bits threadIndex = Dataflow::Bits{1} << 63;
 constexpr Dataflow::Bits operandBit(size_t operand) { return operand < 63 ? Dataflow::Bits{1} << operand : 0; }
 
 bool isThreadSemantic(const Decl& parameter) {
-    std::string semantic(parameter.syntax ? parameter.syntax->semantic.text() : "");
-    std::ranges::transform(semantic, semantic.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string semantic = semanticOf(parameter);
     return semantic == "sv_dispatchthreadid" || semantic == "sv_groupthreadid" || semantic == "sv_groupindex";
 }
 

@@ -16,6 +16,7 @@ float ofIndex(int i) { return i; }
 [Differentiable] void stored(DiffTensorView t) { t[0] = opaque(t[1]); } // error: non-differentiable-call
 [Differentiable] float onOnePath(float x) { float y = 0; if (x > 0) y = opaque(x); return y; } // error: non-differentiable-call
 [Differentiable] void silentlyDropped(float x, out float y) { y = opaque(x); } // warning: non-differentiable-call
+[Differentiable] void nested(float x) { var p = diffPair(x); bwd_diff(copy)(p, 1.0); } // error: non-differentiable-call
 [ForwardDifferentiable] float forward(float x) { return forwardOnly(x); }
 [Differentiable] float excused(float x) { return no_diff opaque(opaque(x)); }
 [Differentiable] float ofLiteral(float x) { return x * opaque(1.0); }

@@ -13,6 +13,11 @@ struct Named { float value; String name; };
 [CUDAKernel] [Differentiable] void scalar(float x, DiffTensorView t) { t[0] = t[1]; } // error: kernel-signature
 [TorchEntryPoint] void view(TensorView<float> t) {} // error: kernel-signature
 
+[numthreads(1, 1, 1)] void realId(float3 id : SV_DispatchThreadID) {} // error: kernel-signature
+[numthreads(1, 1, 1)] void longIndex(uint2 index : SV_GroupIndex) {} // error: kernel-signature
+[numthreads(1, 1, 1)] void writtenId(inout uint3 id : SV_GroupID) {} // error: kernel-signature
+[numthreads(1, 1, 1)] void ids(int2 id : SV_DispatchThreadID, uint16_t3 inGroup : SV_GroupThreadID) {}
+
 uint scratch() { return TorchTensor<float>.alloc(1).size(0); }
 uint lane() { return WaveGetLaneIndex(); }
 
