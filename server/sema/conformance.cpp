@@ -225,10 +225,6 @@ const Type* findAssociated(Program& program, const Type* associated) {
         return synthesizeDifferential(program, conformer);
     if (name == NAME("__Tag") && isEnum(conformer))
         return tagType(program, conformer);
-    for (const Facet& facet : facetsOf(program, conformer))
-        for (Decl* parameter : facet.container.decl->generics)
-            if (!facet.interface && parameter->name == name)
-                return facet.container.arguments[parameter->index];
     const syntax::Decl* written = requirement.decl->syntax;
     return written->type ? substitute(program, resolve(program, requirement.decl)->type, requirement) : program.error;
 }

@@ -109,62 +109,30 @@ std::optional<Scalar> integerScalar(Program& program, const Type* type) {
 bool isConstantVariable(const Expr& expr) {
     const Decl* decl = expr.target.decl;
     return expr.kind == ExprKind::Variable && decl->kind == DeclKind::Variable &&
-           (decl->has(Modifier::Const) || decl->has(Modifier::Let) || decl->has(Modifier::Constexpr));
+           (decl->storage == Storage::Constant || decl->has(Modifier::Const) || decl->has(Modifier::Constexpr));
 }
 
-/// The expression that a constant, or a member of one, was initialized with.
-const Expr* definingExpr(Program& program, const Expr& expr) {
-    const DepthGuard guard(program);
-    if (guard.isExceeded())
-        return nullptr;
-    if (isConstantVariable(expr)) {
-        const Expr* initializer = initializerOf(program, definitionOf(program, expr.target.decl));
-        return initializer && expr.target.arguments.empty() ? definingExpr(program, *initializer) : nullptr;
-    }
-    std::optional<int64_t> member;
-    if (expr.kind == ExprKind::Index)
-        member = knownInteger(constantOf(program, *expr.operands[1]));
-    else if (expr.kind == ExprKind::Swizzle && expr.elements.size() == 1 &&
-             !expr.operands[0]->type->is(TypeKind::Matrix))
-        member = expr.elements[0];
-    else if (expr.kind == ExprKind::PackQuery && expr.integer <= static_cast<int64_t>(TypeQuery::Last))
-        member = expr.integer == static_cast<int64_t>(TypeQuery::First)
-                     ? 0
-                     : elementsOf(program, expr.operands[0]->type).size() - 1;
-    else if (expr.kind == ExprKind::Field)
-        member = expr.target.decl->index;
-    else
-        return &expr;
-    const Expr* whole = member ? definingExpr(program, *expr.operands[0]) : nullptr;
-    if (!whole || static_cast<uint64_t>(*member) >= whole->operands.size())
-        return nullptr;
-    const bool isByMember =
-        whole->kind == ExprKind::Aggregate ||
-        (whole->kind == ExprKind::Compose &&
-         std::ranges::all_of(whole->operands, [&](const Expr* part) { return part->type == expr.type; }));
-    return isByMember ? definingExpr(program, *whole->operands[*member]) : nullptr;
-}
+bool mentionsConstant(const Type* type) { return type->is(TypeKind::Constant) || std::ranges::any_of(type->arguments, mentionsConstant); }
 
-std::optional<double> realOf(Program& program, const Expr& written) {
-    if (integerScalar(program, written.type)) {
-        const auto integer = knownInteger(constantOf(program, written));
+std::optional<double> realOf(Program& program, const Expr& expr) {
+    if (integerScalar(program, expr.type)) {
+        const auto integer = knownInteger(constantOf(program, expr));
         return integer ? std::optional(static_cast<double>(*integer)) : std::nullopt;
     }
-    const Expr* expr = definingExpr(program, written);
-    if (!expr || !expr->type->is(TypeKind::Scalar))
+    if (!expr.type->is(TypeKind::Scalar))
         return std::nullopt;
     const auto rounded = [&](double value) {
-        return decodeFloat(expr->type->scalar, encodeFloat(expr->type->scalar, value));
+        return decodeFloat(expr.type->scalar, encodeFloat(expr.type->scalar, value));
     };
-    if (expr->kind == ExprKind::Float)
-        return rounded(expr->real);
-    if (expr->kind != ExprKind::Convert && expr->kind != ExprKind::Unary && expr->kind != ExprKind::Binary)
+    if (expr.kind == ExprKind::Float)
+        return rounded(expr.real);
+    if (expr.kind != ExprKind::Convert && expr.kind != ExprKind::Unary && expr.kind != ExprKind::Binary)
         return std::nullopt;
-    const auto a = realOf(program, *expr->operands.front());
-    const auto b = expr->kind == ExprKind::Binary ? realOf(program, *expr->operands.back()) : a;
+    const auto a = realOf(program, *expr.operands.front());
+    const auto b = expr.kind == ExprKind::Binary ? realOf(program, *expr.operands.back()) : a;
     if (!a || !b)
         return std::nullopt;
-    switch (expr->op) {
+    switch (expr.op) {
     case Operator::None: return rounded(*a);
     case Operator::Negate: return -*a;
     case Operator::Add: return rounded(*a + *b);
@@ -246,6 +214,10 @@ const Type* valueOf(Program& program, DeclRef constant) {
     const bool isRecursiveUse = decl->state->valueStage == Stage::Working && !constant.arguments.empty();
     if (isRecursiveUse || (decl->has(Modifier::Extern) && !decl->syntax->value))
         return makeType(program, TypeKind::Constant, constant);
+    if (decl->state->valueStage == Stage::Working) {
+        sinkFor(decl).add(Code::RecursiveDefinition, decl->span, concat("the value of '", decl->name, "' depends on itself"));
+        return program.error;
+    }
     if (!decl->state->value) {
         const Expr* initializer = initializerOf(program, decl);
         if (!initializer)
@@ -255,10 +227,10 @@ const Type* valueOf(Program& program, DeclRef constant) {
         decl->state->value = constantOf(program, *initializer);
         decl->state->valueStage = stage;
     }
-    const bool isSelf =
-        decl->state->value && decl->state->value->isGeneric &&
-        std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
-    return isSelf ? makeType(program, TypeKind::Constant, constant) : substitute(program, decl->state->value, constant);
+    const bool isOpen = std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
+    if (isOpen && decl->state->value && mentionsConstant(decl->state->value))
+        return makeType(program, TypeKind::Constant, constant);
+    return substitute(program, decl->state->value, constant);
 }
 
 const Type* constantOf(Program& program, const Expr& expr) {
@@ -288,22 +260,16 @@ const Type* constantOf(Program& program, const Expr& expr) {
     case ExprKind::Binary:
     case ExprKind::ShortCircuit:
     case ExprKind::Conditional: return operatorConstant(program, expr);
-    case ExprKind::PackQuery:
-    case ExprKind::Index:
-    case ExprKind::Swizzle:
-    case ExprKind::Field: {
-        const Expr* member = definingExpr(program, expr);
-        return member ? constantOf(program, *member) : nullptr;
+    case ExprKind::Index: {
+        const Expr& array = *expr.operands[0];
+        const Expr* list = isConstantVariable(array) && array.target.arguments.empty() ? initializerOf(program, array.target.decl) : nullptr;
+        const auto index = static_cast<size_t>(knownInteger(constantOf(program, *expr.operands[1])).value_or(-1));
+        return list && list->kind == ExprKind::Aggregate && index < list->operands.size() ? constantOf(program, *list->operands[index]) : nullptr;
     }
-    case ExprKind::Call: {
-        const Decl* callee = expr.target.decl;
-        const bool isMin = callee->name == NAME("min");
-        if (!callee->module->isLibrary || expr.operands.size() != 2 || !(isMin || callee->name == NAME("max")))
-            return nullptr;
-        const Type* pair[] = {constantOf(program, *expr.operands[0]), constantOf(program, *expr.operands[1])};
-        const Type* choice[] = {operation(program, isMin ? Operator::Less : Operator::Greater, *scalar, pair), pair[0],
-                                pair[1]};
-        return operation(program, Operator::None, *scalar, choice);
+    case ExprKind::PackQuery: {
+        const Expr& whole = *expr.operands[0];
+        const bool isFirst = expr.integer == static_cast<int64_t>(TypeQuery::First);
+        return whole.kind == ExprKind::Aggregate ? constantOf(program, *(isFirst ? whole.operands.front() : whole.operands.back())) : nullptr;
     }
     default: return nullptr;
     }

@@ -90,7 +90,8 @@ Expr* Checker::readValue(const Type* type, Exprs& items, Span span) {
     if (!isWhole)
         return readAggregate(type, items, span);
     items = items.subspan(1);
-    return convert(item, type);
+    const bool needsConstructor = isStruct(type) && !item->type->is(TypeKind::InitializerList) && !classify(item, type) && hasOwnConstructors(program_, type);
+    return needsConstructor ? construct(type, {&item, 1}, item->span) : convert(item, type);
 }
 
 Expr* Checker::readStruct(const Type* type, Exprs& items, Span span) {
@@ -192,7 +193,6 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
 
 Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     const Operand constructors = constructorsOf(type, span);
-    const bool isPlain = isPlainStruct(program_, type);
     if (!constructors.candidates.empty()) {
         const Fit fit = chooseOverload(constructors, arguments);
         // The constructor that the language makes wins over an extension's with the same parameters.
@@ -202,7 +202,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
              (!arguments.empty() && std::ranges::equal(arguments, fieldsOf(program_, type->decl), {}, &Expr::type,
                                                        [&](Decl* field) { return fieldType(program_, type, field); })));
         if ((fit.progress == Fit::Progress::Applicable && !isHidden) ||
-            (hasOwnConstructors(program_, type) && !isPlain))
+            hasOwnConstructors(program_, type))
             return makeCall(constructors, arguments, span);
     }
     if (const Type* base = baseStruct(program_, type);
@@ -234,7 +234,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
                      counted(fields.size(), "field"));
     for (Decl* field : fields)
         if (!isLibraryStruct(type) && field->syntax && !field->syntax->value &&
-            visibilityOf(field) < visibilityOf(type->decl) && !arguments.empty() && !requireVisible(field, span))
+            visibilityOf(field) < visibilityOf(type->decl) && field->index < arguments.size() && !requireVisible(field, span))
             return failed(span);
     return made;
 }

@@ -26,7 +26,7 @@ Conversion classifyPointer(const Type* from, const Type* to, bool isExplicit) {
         return to->is(TypeKind::Pointer) ? Conversion{Kind::Zero, 1} : Conversion{};
     if (from->is(TypeKind::Pointer) && to->is(TypeKind::Pointer)) {
         const bool isSafe =
-            (from->element() == to->element() && from->value <= to->value) || to->element()->is(TypeKind::Void);
+            (from->element() == to->element() && isReadOnlyPointer(from) <= isReadOnlyPointer(to)) || to->element()->is(TypeKind::Void);
         return convertAt(isSafe ? cost::unwrap : isExplicit ? cost::general : cost::impossible);
     }
     if (to->is(Scalar::Bool))
@@ -47,8 +47,8 @@ Conversion Checker::classifyBuiltin(Expr* value, const Type* to, bool isExplicit
         (isEnum(to) || (isEnum(from) && !to->is(Scalar::Bool) && elementOrSelf(to) != tagType(program_, from))))
         return {};
     // The library may write `x * 2` for a generic x. Users must write `x * T(2)`.
-    if (!isExplicit && isAbstract(elementOrSelf(to)) && elementOrSelf(to) != elementOrSelf(from) &&
-        !scope_->module->isLibrary)
+    const bool isVectorCopy = from->is(TypeKind::Vector) && to->is(TypeKind::Vector) && numberKind(program_, from) == numberKind(program_, to);
+    if (!isExplicit && isAbstract(elementOrSelf(to)) && elementOrSelf(to) != elementOrSelf(from) && !scope_->module->isLibrary && !isVectorCopy)
         return {};
     const bool isEnumerated = isEnum(from) || isEnum(to);
     const bool isLiteral = value->kind == ExprKind::Integer && !isEnumerated;

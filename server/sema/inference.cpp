@@ -163,12 +163,15 @@ void Inference::unify(const Type* pattern, const Type* actual, bool mayConvert) 
     case TypeKind::Associated:
     case TypeKind::Parameter: return;
     case TypeKind::Pack: {
-        const Types elements = elementsOf(program_, actual);
-        for (size_t index = 0; index < pattern->arguments.size() && index <= elements.size(); ++index) {
-            if (isPack(pattern->arguments[index]))
-                return unify(pattern->arguments[index], packType(program_, elements.subspan(index)), false);
-            if (index < elements.size())
-                unify(pattern->arguments[index], elements[index], false);
+        Types elements = elementsOf(program_, actual);
+        const auto packs = static_cast<size_t>(std::ranges::count_if(pattern->arguments, isPack));
+        if (elements.size() + packs < pattern->arguments.size())
+            return;
+        // Several packs share equally what the other elements leave.
+        const size_t share = packs ? (elements.size() + packs - pattern->arguments.size()) / packs : 0;
+        for (const Type* part : pattern->arguments) {
+            unify(part, isPack(part) ? packType(program_, elements.first(share)) : elements[0], false);
+            elements = elements.subspan(isPack(part) ? share : 1);
         }
         return;
     }

@@ -126,6 +126,9 @@ std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
     if (syntax.left->kind != syntax::ExprKind::Name)
         return std::nullopt;
     const Name name = syntax.left->name;
+    // Its arguments name capabilities, which only graphics targets differ in.
+    if (name == NAME("__requireCapability"))
+        return asOperand(make(ExprKind::Zero, program_.voidType, syntax.span));
     if (name == NAME("__packBranch") && syntax.arguments.size() == 3)
         return asOperand(checkPackBranch(syntax), syntax.span);
     const bool isForward = name == NAME("fwd_diff") || name == NAME("__fwd_diff");

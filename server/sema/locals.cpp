@@ -42,7 +42,7 @@ Stmt* Checker::checkLocalVariable(const syntax::Decl& syntax) {
         if ((value = implicitValue(type, syntax.nameSpan)))
             value->isImplicit = true;
     local->state->initializer = value;
-    if (local->storage != Storage::Local)
+    if (local->storage != Storage::Local && local->storage != Storage::Static)
         return nullptr;
     Stmt* statement = makeStmt(StmtKind::Declare, syntax.span, value);
     statement->variable = local;

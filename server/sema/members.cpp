@@ -138,7 +138,7 @@ Expr* Checker::makeDereference(Expr* pointer, Span span) {
     if (!pointer->type->is(TypeKind::Pointer))
         return error(Code::InvalidOperands, span, quoted(pointer->type), " is not a pointer");
     Expr* expr = make(ExprKind::Dereference, pointer->type->element(), span, {pointer});
-    expr->isAssignable = pointer->type->value == 0;
+    expr->isAssignable = !isReadOnlyPointer(pointer->type);
     return expr;
 }
 

@@ -252,7 +252,10 @@ Operand Checker::undefinedName(Name name, Span span) {
     for (Decl* scope = scope_; scope; scope = scope->parent)
         if (isTypeContainer(scope) && scope->state->signature != Stage::Working && selfType(program_, scope)->hasError)
             return asOperand(failed(span));
-    if (stateOf(scope_->module).hasMissingImport)
+    // What is broken may have declared it, and one mistake gets one error.
+    const bool isBroken = scope_->syntax && (scope_->syntax->isBroken || (isBody_ && scope_->syntax->body && syntax::isBroken(*scope_->syntax->body)));
+    const bool isRepeated = isBody_ && std::ranges::count(sink_->reports, name, &Report::undefined);
+    if (stateOf(scope_->module).hasMissingImport || isBroken || isRepeated)
         return asOperand(failed(span));
     return asOperand(
         reportUnknown(Code::UndefinedName, span, concat("'", name, "' is not defined"), name, namesInScope()));

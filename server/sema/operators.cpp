@@ -174,7 +174,7 @@ Expr* Checker::overloadedOperator(Name name, Exprs operands, Span span, bool exa
             const Decl* decl = candidate.reference.decl;
             const bool isOtherFixity =
                 fixity && decl->has(*fixity == Modifier::Prefix ? Modifier::Postfix : Modifier::Prefix);
-            return (exactOnly && decl->module->isLibrary) || isOtherFixity ||
+            return (exactOnly && (decl->module->isLibrary || !ownGenerics(decl).empty())) || isOtherFixity ||
                    (isInstanceMember(decl) && !candidate.receiver);
         });
         if (candidates.empty())
@@ -185,12 +185,12 @@ Expr* Checker::overloadedOperator(Name name, Exprs operands, Span span, bool exa
                    ? finishCall(fit, callee, span)
                    : nullptr;
     };
-    if (Expr* call = attempt(memberCandidates(operands[0]->type, operands[0], name), operands.subspan(1)))
-        return call;
-    std::vector<Candidate> candidates = lookup(name);
-    for (const Expr* operand : operands)
-        std::ranges::copy(memberCandidates(operand->type, nullptr, name), std::back_inserter(candidates));
-    return attempt(std::move(candidates), operands);
+    // A user's arithmetic operators are functions outside the type.
+    std::vector<Candidate> members = memberCandidates(operands[0]->type, operands[0], name);
+    if (name != NAME("operator=") && name != NAME("operator[]"))
+        std::erase_if(members, [](const Candidate& member) { return !member.reference.decl->module->isLibrary; });
+    Expr* call = attempt(std::move(members), operands.subspan(1));
+    return call ? call : attempt(lookup(name), operands);
 }
 
 Expr* Checker::makeOperator(Operator op, Exprs operands, Span span, Span operatorSpan) {
@@ -322,6 +322,9 @@ Expr* Checker::checkAssign(const syntax::Expr& syntax) {
     if (!isBuiltin || program_.userOperators.contains(name))
         if (Expr* call = overloadedOperator(name, operands, syntax.span, isBuiltin))
             return call;
+    const Type* type = operands[0]->type;
+    if ((isStruct(type) || isAbstract(type)) && numberKind(program_, type) == NumberKind::NotNumber && !scope_->module->isLibrary)
+        return error(Code::InvalidOperands, syntax.anchorSpan(), "there is no '", name, "' for ", quoted(type), "; write 'a = a ", syntax::spelling(syntax.op), " b'");
     return makeUpdate(syntax.op, operands[0], operands[1], syntax.span, syntax.anchorSpan());
 }
 

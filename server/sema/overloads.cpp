@@ -84,7 +84,7 @@ int compare(Program& program, const Fit& a, const Fit& b) {
         Decl* decl = fit.target.decl;
         int shape = 0;
         for (const Decl* parameter : decl->parameters)
-            shape += specificity(parameter->type);
+            shape += decl->module->isLibrary ? specificity(parameter->type) : 0;
         const bool isGeneric = !ownGenerics(decl).empty();
         const auto isDouble = [](const SignatureParameter& parameter) {
             return elementOrSelf(parameter.type)->is(Scalar::F64);
@@ -98,7 +98,9 @@ int compare(Program& program, const Fit& a, const Fit& b) {
     };
     if (const auto order = key(a) <=> key(b); order != 0)
         return order < 0 ? -1 : 1;
-    return static_cast<int>(accepts(program, a, b)) - static_cast<int>(accepts(program, b, a));
+    // Of two that differ only in their constraints, the stricter wins.
+    const auto shapeOf = [](const Fit& fit) { return fit.target.decl->parameters.empty() ? 0 : specificity(fit.target.decl->parameters[0]->type); };
+    return shapeOf(a) != shapeOf(b) ? 0 : static_cast<int>(accepts(program, a, b)) - static_cast<int>(accepts(program, b, a));
 }
 
 } // namespace
@@ -225,7 +227,8 @@ Fit Checker::chooseOverload(const Operand& callee, Exprs arguments, const Candid
             tied = nullptr;
         } else if (order == 0 && fit.progress == Progress::Applicable && !best.target.decl->module->isLibrary &&
                    !best.target.decl->isRequirement() &&
-                   definitionOf(program_, best.target.decl) != definitionOf(program_, fit.target.decl)) {
+                   definitionOf(program_, best.target.decl) != definitionOf(program_, fit.target.decl) &&
+                   !(best.target.decl->parent == fit.target.decl->parent && haveSameParameters(program_, best.target.decl, fit.target.decl))) {
             tied = &candidate;
         }
     }

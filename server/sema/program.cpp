@@ -43,12 +43,12 @@ Diagnostics check(Program& program, Module& module) {
         for (const Report& report : sink->reports) {
             const auto level = report.slangNumber ? syntax::warningLevel(report.span, report.slangNumber)
                                                   : syntax::WarningLevel::Default;
-            if (level == syntax::WarningLevel::Disabled)
+            if (level == syntax::WarningLevel::Disabled || syntax::isGuessed(report.span))
                 continue;
             Diagnostic diagnostic = publish(report);
             if (level == syntax::WarningLevel::Error)
                 diagnostic.severity = Severity::Error;
-            const size_t first = report.macro ? firstUses.try_emplace(report.macro, diagnostics.size()).first->second
+            const size_t first = report.mayBeMacro ? firstUses.try_emplace(report.undefined, diagnostics.size()).first->second
                                               : diagnostics.size();
             if (first == diagnostics.size())
                 diagnostics.push_back(std::move(diagnostic));

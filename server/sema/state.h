@@ -21,8 +21,10 @@ struct Report {
     std::vector<std::pair<Span, std::string>> notes;
     /// Offered as a fix, in place of the span.
     std::string replacement;
-    /// An undefined name that may be a macro. Only its first use is reported.
-    Name macro;
+    /// The name that is not defined.
+    Name undefined;
+    /// It looks like a macro, so only its first use in the module is reported.
+    bool mayBeMacro = false;
     /// The number by which `#pragma warning` knows it, or 0.
     int slangNumber = 0;
 };

@@ -122,7 +122,8 @@ Expr* Checker::reportUnknown(Code code, Span span, std::string message, Name nam
         append(message, nearest.best().empty() ? "; if" : " If", " it is a macro, define it with -D", name, "=VALUE or in slanglens.toml");
     Report& report = sink_->add(code, span, std::move(message));
     report.replacement = nearest.best();
-    report.macro = mayBeMacro ? name : Name();
+    report.undefined = code == Code::UndefinedName ? name : Name();
+    report.mayBeMacro = mayBeMacro;
     return failed(span);
 }
 

@@ -15,10 +15,6 @@ const Type* Checker::typeOf(const Operand& operand) {
         return operand.type;
     if (operand.kind == Operand::Kind::GenericType) {
         Decl* decl = operand.candidates[0].reference.decl;
-        // Inside a generic type, its bare name means that specialization.
-        for (Decl* scope = scope_; scope; scope = scope->parent)
-            if (scope == decl && decl->kind == DeclKind::Struct)
-                return selfType(program_, decl);
         if (!ownGenerics(decl)[0]->has(Modifier::Pack))
             return specialize(operand, {}, operand.span);
         return error(Code::GenericArguments, operand.span, "'", decl->name, "' needs generic arguments; write '",
@@ -70,8 +66,10 @@ const Type* Checker::specialize(const Operand& generic, Types arguments, Span sp
             if (Decl* dropped = use.arguments[index]->decl;
                 use.arguments[index]->is(TypeKind::Parameter) && !dropped->state->value)
                 dropped->state->value = partial.decl->generics[index]->state->value;
-    if (!partial.decl->syntax && type->is(TypeKind::Pointer) && knownInteger(use.arguments[1]).value_or(0) != 0)
-        type = intern(program_, {.kind = TypeKind::Pointer, .value = 1, .arguments = type->arguments});
+    if (!partial.decl->syntax && type->is(TypeKind::Pointer) ) {
+        const int64_t flavour = knownInteger(use.arguments[1]).value_or(0) + accessCount * knownInteger(use.arguments[2]).value_or(0);
+        type = intern(program_, {.kind = TypeKind::Pointer, .value = flavour, .arguments = type->arguments});
+    }
     if (isShaped(type))
         for (const Type* extent : type->arguments.subspan(1))
             if (knownInteger(extent).value_or(1) < 0)
@@ -105,7 +103,7 @@ const Type* Checker::inferTypeFromArguments(const Operand& generic, Exprs argume
     std::vector<std::vector<Decl*>> parameterLists;
     for (Decl* constructor : membersNamed(program_, decl, NAME("__init")))
         parameterLists.push_back(resolve(program_, constructor)->parameters);
-    if (parameterLists.empty() && decl->kind == DeclKind::Struct)
+    if (parameterLists.empty() && decl->kind == DeclKind::Struct && decl->module->isLibrary)
         parameterLists.emplace_back(fieldsOf(program_, decl).begin(), fieldsOf(program_, decl).end());
     for (const std::vector<Decl*>& parameters : parameterLists) {
         if (parameters.size() != arguments.size() || arguments.empty())

@@ -40,6 +40,9 @@ inline bool isAbstract(const Type* type) {
     return type->is(TypeKind::Parameter) || type->is(TypeKind::Associated) || type->is(TypeKind::Each) ||
            type->is(TypeKind::Query) || type->is(TypeKind::Branch);
 }
+/// A Pointer's `value` is its Access, plus this times its AddressSpace.
+constexpr int64_t accessCount = 4;
+inline bool isReadOnlyPointer(const Type* pointer) { return pointer->value % accessCount != 0; }
 bool isPack(const Type* type);
 /// A compile-time integer, or a pack of them, and not a type.
 bool isValueArgument(const Type* type);

@@ -90,6 +90,8 @@ std::string_view typeProblem(Program& program, Decl& variable) {
     if (variable.storage != Storage::Field)
         return {};
     const Type* owner = selfType(program, variable.parent);
+    if (variable.parent->kind == DeclKind::Extension && variable.syntax->attributes.empty())
+        return "an 'extern' field of an extension is only for giving that field attributes";
     if (variable.parent->kind == DeclKind::Extension)
         return lookupMember(program, owner, variable.name).empty() && !owner->hasError
                    ? "the extended type has no such field"

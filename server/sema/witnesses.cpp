@@ -105,6 +105,13 @@ DeclRef forwardedTo(Program& program, Decl* clone, const Expr* call) {
     return matches ? call->target : DeclRef();
 }
 
+/// Filling a struct field by field meets no user's constructor requirement, unless every field has an initializer.
+bool isMadeUpConstructor(Program& program, const Decl* requirement, const Expr* use) {
+    if (requirement->kind != DeclKind::Constructor || requirement->module->isLibrary || use->kind != ExprKind::Aggregate || !isStruct(use->type))
+        return false;
+    return !requirement->parameters.empty() || std::ranges::any_of(fieldsOf(program, use->type->decl), [](const Decl* field) { return field->syntax && !field->syntax->value; });
+}
+
 Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin) {
     Witness witness{.clone = cloneRequirement(program, requirement, origin)};
     Decl* clone = witness.clone;
@@ -121,7 +128,7 @@ Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin)
         witness.written = use->target.decl;
         const bool dropsResult =
             clone->kind == DeclKind::Function && clone->type->is(TypeKind::Void) && !use->type->is(TypeKind::Void);
-        if (clone->state->body->body.hasErrors || dropsResult)
+        if (clone->state->body->body.hasErrors || dropsResult || isMadeUpConstructor(program, requirement.decl, use))
             continue;
         witness.target = forwardedTo(program, clone, use);
         if (!witness.target)
@@ -252,7 +259,7 @@ private:
             sink_.add(Code::UnmetRequirement, written->span,
                       concat("'", written->name, "' replaces a default of ", quoted(facet_.interface),
                              ", so it needs 'override'"));
-        const DerivativeInfo wanted = isDifferentialMethod(requirement) ? DerivativeInfo{.isForward = true}
+        const DerivativeInfo wanted = isDifferentialMethod(requirement) && !container_->module->isLibrary ? DerivativeInfo{.isForward = true}
                                                                         : derivativeInfoOf(program_, requirement);
         DerivativeInfo given = derivativeInfoOf(program_, written);
         // A backward derivative alone says nothing of the forward one.
