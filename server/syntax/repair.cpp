@@ -159,8 +159,11 @@ private:
 
     void search(size_t error) {
         mendBrackets(error);
-        // An unfinished line can swallow the start of the next.
-        const size_t lineStart = lineStartOf(error);
+        // An unfinished line can swallow the start of the next, and whole lines of attributes as indices.
+        size_t lineStart = lineStartOf(error);
+        while (lineStart > 0 && slots_[lineStart - 1].is(CloseBracket) &&
+               slots_[lineStartOf(lineStart - 1)].is(OpenBracket))
+            lineStart = lineStartOf(lineStart - 1);
         if (lineStart > 0 && lineStart < error && !slots_[lineStart - 1].isAny(Semicolon, CloseBrace))
             complete(slots_, lineStart, 0, true);
         complete(slots_, error, 0, false);

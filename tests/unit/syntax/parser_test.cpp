@@ -244,6 +244,8 @@ TEST_CASE("a mistake in a declaration or in braces gets one error, and the decla
               "(func f (param a int) (param b (error)) (param c int) void)"},
              {"area(float r) {}", "1:5 syntax-error: expected a name before '('",
               "(error area (param r float) area (block))"},
+             {"int a = N\n[A]\n[B]\nvoid f();", "1:10 syntax-error: expected ';' after 'N'",
+              "(var a int N) (func f (@A) (@B) void)"},
              {"import", "1:7 syntax-error: expected a name after 'import'", "(error)"},
              {"EXPORT_API void f() {}",
               "1:1 syntax-error: 'EXPORT_API' is not defined; if it is a macro, define it with #define or -D "
