@@ -16,6 +16,11 @@ using EditsByFile = Map<std::string, std::vector<TextEdit>>;
 
 std::string placeOf(const SourceRange& range) { return concat(range.file->path(), ':', range.start().line + 1); }
 
+bool isKeywordNamed(const sema::Decl& decl) {
+    using enum sema::DeclKind;
+    return decl.kind == Constructor || decl.kind == Subscript || decl.kind == Accessor;
+}
+
 /// What a rename must leave as it is: the errors of a file, and what each of its names means.
 struct Meaning {
     Diagnostics errors;
@@ -70,8 +75,7 @@ void verify(Session& session, const EditsByFile& edits, Name oldName, Name newNa
 
 SourceRange prepareRename(const View& view, uint32_t offset) {
     const std::optional<Occurrence> found = occurrenceAt(view, offset);
-    if (!found || !found->named() || found->named()->name != found->range.text() ||
-        found->range.text().starts_with("__"))
+    if (!found || !found->named() || found->named()->name != found->range.text() || isKeywordNamed(*found->named()))
         throw Refusal("there is no name here that can be renamed");
     if (identityOf(view.program(), found->named()).isLibrary)
         throw Refusal(concat("the name '", found->range.text(), "' is the library's"));

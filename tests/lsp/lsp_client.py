@@ -25,7 +25,9 @@ class Client:
     def __init__(self, executable, folder):
         self.folder = folder
         environment = {**os.environ, "SLANGLENS_CACHE": str(folder / ".cache")}
-        self.process = subprocess.Popen([executable, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        self.process = subprocess.Popen(
+            [executable, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
         self.received = []
         self.settings = {}
         self._inbox = queue.Queue()
@@ -93,9 +95,9 @@ class Client:
         self.send(request)
         return self.result(request)
 
-    def open(self, name, source, uri=None):
+    def open(self, name, source):
         """Opens a buffer, and leaves the disk as it is."""
-        return Document(self, uri or (self.folder / name).as_uri(), textwrap.dedent(source).removeprefix("\n"))
+        return Document(self, (self.folder / name).as_uri(), textwrap.dedent(source).removeprefix("\n"))
 
     def close(self):
         self.process.stdin.close()
@@ -110,7 +112,9 @@ class Document:
         self.client, self.uri, self.text, self.version = client, uri, text, 1
         self.identifier = {"textDocument": {"uri": uri}}
         self._since = len(client.received)
-        client.notify("textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "slang", "version": 1, "text": text}})
+        client.notify(
+            "textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "slang", "version": 1, "text": text}}
+        )
 
     def position(self, where):
         """Of an index into the text, or of the first occurrence of a string."""
@@ -159,7 +163,11 @@ class Document:
         def wanted(message):
             params = message.get("params", {})
             is_current = (params.get("uri"), params.get("version")) == (self.uri, self.version)
-            return message.get("method") == "textDocument/publishDiagnostics" and is_current and until(params["diagnostics"])
+            return (
+                message.get("method") == "textDocument/publishDiagnostics"
+                and is_current
+                and until(params["diagnostics"])
+            )
 
         message = self.client.wait(wanted, self._since)
         self._since = next(i for i, other in enumerate(self.client.received) if other is message)
@@ -177,4 +185,6 @@ class Document:
 
     def results(self):
         """The line and label of each hint that shows a result."""
-        return [(h["position"]["line"], h["label"]) for h in self.ask("inlayHint", range=self.whole()) if "kind" not in h]
+        return [
+            (h["position"]["line"], h["label"]) for h in self.ask("inlayHint", range=self.whole()) if "kind" not in h
+        ]

@@ -42,7 +42,9 @@ def test_helix_shows_diagnostics(slanglens, environment):
 
     def tmux(*words):
         command = ["tmux", "-u", "-f", os.devnull, "-S", "tmux.socket", *words]
-        return subprocess.run(command, cwd=slanglens.folder, env=environment, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, cwd=slanglens.folder, env=environment, check=True, capture_output=True, text=True
+        ).stdout
 
     def wait_for(text):
         deadline = time.monotonic() + PATIENCE_S

@@ -29,7 +29,9 @@ def test_watched_files_are_read_again(start_server, slanglens):
         ("far/lib.slang", "", ["undefined-name"]),
         ("slanglens.toml", "search-paths = 1", ["bad-project-file", "import-failed"]),
     ]:
-        client.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": slanglens.write(name, text).as_uri(), "type": 2}]})
+        client.notify(
+            "workspace/didChangeWatchedFiles", {"changes": [{"uri": slanglens.write(name, text).as_uri(), "type": 2}]}
+        )
         user.wait_for_codes(*codes)
 
 
@@ -89,7 +91,8 @@ def test_rename_and_symbols_reach_files_that_are_not_open(client, slanglens):
 
 
 @pytest.mark.parametrize(
-    ("typed", "names"), [("import ", ["lib", "my_math"]), ("import lib.", ["deep"]), ('#include "lib/', ["deep.slang", "x.h"])]
+    ("typed", "names"),
+    [("import ", ["lib", "my_math"]), ("import lib.", ["deep"]), ('#include "lib/', ["deep.slang", "x.h"])],
 )
 def test_completion_of_paths(client, slanglens, typed, names):
     for name in ("a.slang", "my-math.slang", "lib/deep.slang", "lib/x.h"):

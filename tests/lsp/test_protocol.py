@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
-from lsp_client import ResponseError
+from lsp_client import Document, ResponseError
 
 BROKEN = "int f() { return missing; }\n"
 TABS = {"tabSize": 4, "insertSpaces": False}
@@ -29,7 +29,12 @@ def test_life_cycle(start_server):
 
 
 def test_bad_messages_get_errors_and_the_server_goes_on(client):
-    client.send(b"{not json", b"[1]", b'{"method": 3}', b'{"id": 0, "method": "x", "params": %s}' % (b"[" * 99999 + b"]" * 99999))
+    client.send(
+        b"{not json",
+        b"[1]",
+        b'{"method": 3}',
+        b'{"id": 0, "method": "x", "params": %s}' % (b"[" * 99999 + b"]" * 99999),
+    )
     client.notify("textDocument/didChange", {"textDocument": {"uri": "file:///not/open"}})
     assert error_code(client, "textDocument/hover", {"textDocument": 7}) == -32602
     assert [m["error"]["code"] for m in client.received if "error" in m] == [-32700, -32600, -32600, -32601, -32602]
@@ -64,7 +69,10 @@ def test_changes_in_one_notification_apply_in_order(client):
 def test_edits_that_nobody_read_are_dropped(client):
     document = client.open("a.slang", BROKEN)
     document.diagnostics()
-    changes = [{"textDocument": {"uri": document.uri, "version": v}, "contentChanges": [{"text": f"int x{v};"}]} for v in range(2, 12)]
+    changes = [
+        {"textDocument": {"uri": document.uri, "version": v}, "contentChanges": [{"text": f"int x{v};"}]}
+        for v in range(2, 12)
+    ]
     client.send(*({"method": "textDocument/didChange", "params": change} for change in changes))
     document.version = 11
     document.diagnostics()
@@ -80,7 +88,9 @@ def test_columns_after_wide_characters(start_server, comment):
 
     client = start_server().initialize({"general": {"positionEncodings": ["utf-8", "utf-16"]}})
     assert client.capabilities["positionEncoding"] == "utf-8"
-    assert client.open("a.slang", source).diagnostics()[0]["range"]["start"]["character"] == source.encode().index(b"missing")
+    assert client.open("a.slang", source).diagnostics()[0]["range"]["start"]["character"] == source.encode().index(
+        b"missing"
+    )
 
 
 def test_uris_with_escapes_and_without_files(client, slanglens):
@@ -88,7 +98,7 @@ def test_uris_with_escapes_and_without_files(client, slanglens):
     document = client.open("é 100%/a.slang", "import lib;\nint f() { return one(); }")
     assert document.diagnostics() == []
     assert document.ask("definition", "one")["uri"] == library.as_uri()
-    untitled = client.open(None, BROKEN, uri="untitled:Untitled-1")
+    untitled = Document(client, "untitled:Untitled-1", BROKEN)
     untitled.wait_for_codes("undefined-name")
     assert untitled.ask("definition", "f()")["uri"] == untitled.uri
 
@@ -137,14 +147,17 @@ def test_a_client_that_only_pulls_diagnostics(start_server):
 def test_text_in_comments_stays_text_in_hover(start_server):
     client = start_server().initialize({"textDocument": {"hover": {"contentFormat": ["markdown"]}}})
     document = client.open("a.slang", "// ![x](command:y) <b> `a<b`\nvoid f() {}")
-    assert document.ask("hover", "f()")["contents"]["value"] == "```slang\nvoid f()\n```\n\n!\\[x\\](command:y) \\<b\\> `a<b`"
+    assert (
+        document.ask("hover", "f()")["contents"]["value"]
+        == "```slang\nvoid f()\n```\n\n!\\[x\\](command:y) \\<b\\> `a<b`"
+    )
 
 
 def test_a_library_definition_opens_as_a_file(client):
     location = client.open("a.slang", "float f() { return smoothstep(0.0, 1.0, 0.5); }").ask("definition", "smoothstep")
     path = Path(unquote(urlparse(location["uri"]).path))
     assert path.is_relative_to(client.folder / ".cache")
-    library = client.open(None, path.read_text(encoding="utf-8"), uri=location["uri"])
+    library = Document(client, location["uri"], path.read_text(encoding="utf-8"))
     assert library.text_at(location["range"]) == "smoothstep"
     assert library.ask("diagnostic")["items"] == []
 

@@ -29,14 +29,21 @@ def click(document, number=0):
 
 
 def children_of(process):
-    return [child for task in Path(f"/proc/{process.pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    return [
+        child
+        for task in Path(f"/proc/{process.pid}/task").iterdir()
+        for child in (task / "children").read_text().split()
+    ]
 
 
 def test_opening_and_editing_run_nothing(client):
     document = client.open("a.slang", SQUARE)
     document.replace("* input[i]", "* 2")
     document.diagnostics()
-    assert [(lens["range"]["start"]["line"], lens["command"]["title"]) for lens in document.ask("codeLens")] == [(0, "Run"), (2, "Run")]
+    assert [(lens["range"]["start"]["line"], lens["command"]["title"]) for lens in document.ask("codeLens")] == [
+        (0, "Run"),
+        (2, "Run"),
+    ]
     assert document.results() == []
     assert children_of(client.process) == []
 
@@ -83,14 +90,18 @@ def test_an_inferred_launch_is_shown_and_can_be_kept(client):
     document = client.open("a.slang", SQUARE[SQUARE.index("    [CUDAKernel]") :])
     launch = client.execute(document.actions("uint i")["Run square"]["command"])["launch"]
     assert "<<<" in launch and document.results()[0][1].endswith(launch)
-    document.apply(document.actions("square")["Write the inferred launch as an @run line"]["edit"]["changes"][document.uri])
+    document.apply(
+        document.actions("square")["Write the inferred launch as an @run line"]["edit"]["changes"][document.uri]
+    )
     assert document.text.startswith(f"// @run {launch}\n[CUDAKernel]")
     assert click(document)["launch"] == launch
 
 
 def test_a_run_sees_unsaved_imports_and_their_edits_make_it_stale(client):
     library = client.open("lib.slang", "int one() { return 1; }")
-    document = client.open("a.slang", 'import lib;\n// @run f()\nint f() {\n    printf("<%d>\\n", one());\n    return one();\n}')
+    document = client.open(
+        "a.slang", 'import lib;\n// @run f()\nint f() {\n    printf("<%d>\\n", one());\n    return one();\n}'
+    )
     client.execute({"command": "slanglens.run", "arguments": [{"uri": document.uri, "cursorLine": 4}]})
     assert document.results()[1:] == [(2, "return = 1"), (3, "<1>")]
     library.replace("1", "2")
@@ -112,7 +123,12 @@ def test_lenses_of_a_differentiable_kernel(client):
         }
         """,
     )
-    assert [lens["command"]["title"] for lens in document.ask("codeLens")] == ["Run", "Run .fwd", "Run .bwd", "Check gradients"]
+    assert [lens["command"]["title"] for lens in document.ask("codeLens")] == [
+        "Run",
+        "Run .fwd",
+        "Run .bwd",
+        "Check gradients",
+    ]
     for number, name in [(1, "y.grad = "), (2, "x.grad = "), (3, "x")]:
         click(document, number)
         [(_, status), *values] = document.results()
@@ -154,7 +170,9 @@ def test_no_worker_outlives_the_server(start_server):
 
 def test_nothing_runs_in_an_untrusted_workspace(start_server):
     client = start_server().initialize(allowRuns=False)
-    client.notify("workspace/didChangeConfiguration", {"settings": {"allowRuns": True, "slanglens": {"allowRuns": True}}})
+    client.notify(
+        "workspace/didChangeConfiguration", {"settings": {"allowRuns": True, "slanglens": {"allowRuns": True}}}
+    )
     document = client.open("a.slang", SQUARE)
     assert (document.ask("codeLens"), document.actions(0)) == ([], {})
     with pytest.raises(ResponseError, match="not trusted"):

@@ -10,12 +10,30 @@ import re
 from pathlib import Path
 
 import pytest
-from lsp_client import ResponseError
+from lsp_client import Document, ResponseError
 
-FILES = [Path(name).resolve() for name in os.environ.get("SLANGLENS_REPLAY", "").split()] or [Path(__file__).parent / "typed.slang"]
+FILES = [Path(name).resolve() for name in os.environ.get("SLANGLENS_REPLAY", "").split()] or [
+    Path(__file__).parent / "typed.slang"
+]
 TOKEN = re.compile(r"\w+|\S")
-AT_CURSOR = ["hover", "completion", "signatureHelp", "definition", "typeDefinition", "documentHighlight", "prepareCallHierarchy"]
-WHOLE_FILE = ["diagnostic", "documentSymbol", "semanticTokens/full", "inlayHint", "codeLens", "foldingRange", "documentLink"]
+AT_CURSOR = [
+    "hover",
+    "completion",
+    "signatureHelp",
+    "definition",
+    "typeDefinition",
+    "documentHighlight",
+    "prepareCallHierarchy",
+]
+WHOLE_FILE = [
+    "diagnostic",
+    "documentSymbol",
+    "semanticTokens/full",
+    "inlayHint",
+    "codeLens",
+    "foldingRange",
+    "documentLink",
+]
 DELETIONS = 60
 
 
@@ -28,7 +46,7 @@ def answers(document, cursor):
 
 
 def compare_with_cold(document, cold_client, cursor):
-    cold = cold_client.open(None, "\n" + document.text, uri=document.uri)
+    cold = Document(cold_client, document.uri, document.text)
     assert answers(document, cursor) == answers(cold, cursor), document.text[:cursor] + "$0" + document.text[cursor:]
     cold.close()
 
@@ -47,7 +65,7 @@ def test_a_kernel_typed_token_by_token(client, start_server):
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
 def test_tokens_deleted_and_typed_again(client, start_server, file):
     text = file.read_text(encoding="utf-8-sig", errors="replace")
-    document, cold = client.open(None, "\n" + text, uri=file.as_uri()), start_server().initialize()
+    document, cold = Document(client, file.as_uri(), text), start_server().initialize()
     before = document.diagnostics()
     tokens = list(TOKEN.finditer(document.text))
     for token in random.Random(1).choices(tokens, k=DELETIONS):

@@ -99,7 +99,7 @@ def test_the_nearest_project_file_gives_paths_and_macros(slanglens):
     )
     slanglens.write("p/lib/lib.slang", "public static const int n = N;\n")
     for name, n in [("one", 1), ("src/two", 2), ("src/three", 3)]:
-        slanglens.write(f"p/{name}.slang", f'import lib;\nT x;\nvoid f(int a[n]) {{ int b[{n}] = a; }}\n')
+        slanglens.write(f"p/{name}.slang", f"import lib;\nT x;\nvoid f(int a[n]) {{ int b[{n}] = a; }}\n")
     assert slanglens("check", "p/one.slang", "p/src").errors == []
     assert slanglens("check", "p/one.slang", "-DN=2").errors[0]["code"] == "type-mismatch"
 
@@ -144,7 +144,11 @@ def test_a_comment_silences_a_warning_on_one_line_and_never_an_error(slanglens):
         int f() { return x; } // slanglens: ignore undefined-name
         """,
     )
-    assert slanglens("check", "main.slang").marks == [(2, "undefined-macro"), (5, "undefined-macro"), (7, "undefined-name")]
+    assert slanglens("check", "main.slang").marks == [
+        (2, "undefined-macro"),
+        (5, "undefined-macro"),
+        (7, "undefined-name"),
+    ]
 
 
 def test_slangpy_is_found_in_the_active_python_environment(slanglens):

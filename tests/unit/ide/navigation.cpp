@@ -111,6 +111,7 @@ TEST_CASE("rename reaches @run and @expect lines") {
 
 TEST_CASE("rename refuses what would change the program") {
     check(renamed, "float f() { return $0sin(1.0); }", "refused: the name 'sin' is the library's");
+    check(renamed, "struct S { $0__init() {} }", "refused: there is no name here that can be renamed");
     check(renamed, "void f() { $0return; }", "refused: there is no name here that can be renamed");
     check(renamed, "static int $0a;\nint f(int fresh) { return a + fresh; }",
           "refused: 'fresh' would change what a name means in /slanglens-fixture/main.slang");
