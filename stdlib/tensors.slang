@@ -173,6 +173,10 @@ void __fillTensor<T>(TensorView<T> t, T value)
     }
 }
 
+// The dimensions that an element takes, and the length of the one that a vector does.
+#define ELEMENT_RANK uint(T is __IVector)
+#define COMPONENTS (ELEMENT_RANK * uint(sizeof(T) / alignof(T)))
+
 /// A PyTorch tensor, for a `[TorchEntryPoint]` function. It becomes a `TensorView` when passed to a kernel.
 [__builtin_type("tensor")] [__host_only]
 struct TorchTensor<T>
@@ -191,21 +195,25 @@ struct TorchTensor<T>
     [__primitive("tensor_data")] T* data_ptr();
 
     /// A new tensor of one dimension, with nothing written in it.
-    static This alloc(uint x) { return __allocate(1, x, 0, 0, 0, 0); }
+    static This alloc(uint x) { return __allocate(1 + ELEMENT_RANK, x, COMPONENTS, 0, 0, 0); }
     /// A new tensor of two dimensions, with nothing written in it.
-    static This alloc(uint x, uint y) { return __allocate(2, x, y, 0, 0, 0); }
+    static This alloc(uint x, uint y) { return __allocate(2 + ELEMENT_RANK, x, y, COMPONENTS, 0, 0); }
     /// A new tensor of three dimensions, with nothing written in it.
-    static This alloc(uint x, uint y, uint z) { return __allocate(3, x, y, z, 0, 0); }
+    static This alloc(uint x, uint y, uint z) { return __allocate(3 + ELEMENT_RANK, x, y, z, COMPONENTS, 0); }
     /// A new tensor of four dimensions, with nothing written in it.
-    static This alloc(uint x, uint y, uint z, uint w) { return __allocate(4, x, y, z, w, 0); }
+    static This alloc(uint x, uint y, uint z, uint w) { return __allocate(4 + ELEMENT_RANK, x, y, z, w, COMPONENTS); }
+
     /// A new tensor of five dimensions, with nothing written in it.
-    static This alloc(uint i0, uint i1, uint i2, uint i3, uint i4) { return __allocate(5, i0, i1, i2, i3, i4); }
+    static This alloc(uint i0, uint i1, uint i2, uint i3, uint i4)
+    {
+        static_assert(ELEMENT_RANK == 0, "a tensor has at most 5 dimensions, and a vector element takes one");
+        return __allocate(5, i0, i1, i2, i3, i4);
+    }
 
     /// A new tensor with the shape of `other`, with nothing written in it.
     static This emptyLike(This other)
     {
-        return __allocate(__indexedRank(other.getView()), other.size(0), other.size(1), other.size(2), other.size(3),
-                          other.size(4));
+        return __allocate(other.dims(), other.size(0), other.size(1), other.size(2), other.size(3), other.size(4));
     }
 
     /// A new tensor of zeros, with the shape of `other`.
