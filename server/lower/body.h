@@ -53,6 +53,8 @@ public:
           context_(context) {}
 
     void lowerFunction(const Callee& callee, std::span<const Refinement> refinements);
+    /// Hands the arguments of `wanted` on to `actual`, converted. Either of the two may lack the other's `this`.
+    void lowerAdapter(const Callee& wanted, const Callee& actual);
     /// Returns the value from the function, and gives it.
     ValueId lowerInitializer(const sema::Expr& initializer);
 
@@ -131,7 +133,6 @@ private:
     ValueId initializer(DeclRef variable, SemaType owner = nullptr, const Values& earlier = {});
     ValueId defaultValue(SemaType type);
     ValueId addressOf(const Expr& operand);
-    ValueId withoutDerivative(const Expr& operand);
 
     // places.cpp
     const Place* keep(Place place) { return &places_.emplace_back(std::move(place)); }
@@ -160,10 +161,10 @@ private:
 
     // calls.cpp
     Places argumentsOf(const Callee& callee, std::span<Expr* const> operands);
-    ValueId callExpression(const Expr& expr, bool isDetached = false);
+    ValueId callExpression(const Expr& expr);
     ValueId callValue(const Expr& expr);
-    ValueId callWith(const Callee& callee, const Places& arguments, bool isDetached = false);
-    ValueId invoke(const Callee& callee, const Places& arguments, bool isDetached);
+    ValueId callWith(const Callee& callee, const Places& arguments);
+    ValueId invoke(const Callee& callee, const Places& arguments);
     Passing pass(const Callee& callee, const Places& arguments);
     Refinement refine(SemaType declared, ValueId value);
     ValueId localRootOf(ValueId pointer) const;
@@ -185,7 +186,7 @@ private:
     ValueId convertUnion(ValueId value, SemaType from, SemaType to, Arm arm);
     ValueId findTag(const Place* place, SemaType root);
     ValueId tagInScope(SemaType type, const sema::Decl& member);
-    ValueId callDynamically(const Callee& callee, const Places& arguments, bool isDetached);
+    ValueId callDynamically(const Callee& callee, const Places& arguments);
     ValueId requiredConstant(DeclRef requirement, SemaType type);
     bool matches(SemaType type, SemaType wanted);
     ValueId testType(const Expr& expr);
@@ -202,6 +203,8 @@ private:
 
     std::deque<Place> places_;
     Map<const sema::Decl*, const Place*> locals_;
+    /// One for each parameter of the signature.
+    Places parameters_;
     /// The locals and parameters now in scope.
     Places visible_;
     /// The earlier operands of the enclosing Sequences, through which a static member may be reached.

@@ -13,7 +13,7 @@ Access accessFor(Direction direction) {
     return direction == Direction::Ref ? Access::Address : Access::Write;
 }
 
-/// Evaluates the operands for the callee's first parameters. A pack may fill several that are not variadic.
+/// Evaluates the operands for the callee's first parameters. A pack fills several.
 Places BodyLowering::argumentsOf(const Callee& callee, std::span<Expr* const> operands) {
     const std::vector<sema::SignatureParameter>& parameters = callee.signature.parameters;
     Places arguments;
@@ -21,9 +21,10 @@ Places BodyLowering::argumentsOf(const Callee& callee, std::span<Expr* const> op
         const SemaType type = concrete(operand->type);
         const bool hasParameter = arguments.size() < parameters.size();
         const Direction direction = hasParameter ? parameters[arguments.size()].direction : Direction::In;
-        const Place* argument =
-            direction == Direction::In ? valuePlace(type, value(*operand)) : place(*operand, accessFor(direction));
-        if (type->is(TypeKind::Pack) && !(hasParameter && parameters[arguments.size()].type->is(TypeKind::Pack)))
+        const Place* argument = direction == Direction::In && !type->is(TypeKind::Pack)
+                                    ? valuePlace(type, value(*operand))
+                                    : place(*operand, accessFor(direction));
+        if (type->is(TypeKind::Pack))
             splice(argument, arguments);
         else
             arguments.push_back(argument);
@@ -31,9 +32,9 @@ Places BodyLowering::argumentsOf(const Callee& callee, std::span<Expr* const> op
     return arguments;
 }
 
-ValueId BodyLowering::callExpression(const Expr& expr, bool isDetached) {
+ValueId BodyLowering::callExpression(const Expr& expr) {
     const Callee& callee = lowering_.calleeOf(concrete(expr.target), expr.derivatives);
-    return callWith(callee, argumentsOf(callee, expr.operands), isDetached);
+    return callWith(callee, argumentsOf(callee, expr.operands));
 }
 
 ValueId BodyLowering::callValue(const Expr& expr) {
@@ -49,23 +50,21 @@ ValueId BodyLowering::callValue(const Expr& expr) {
     return callWith(*callee, arguments);
 }
 
-ValueId BodyLowering::callWith(const Callee& declared, const Places& arguments, bool isDetached) {
+ValueId BodyLowering::callWith(const Callee& declared, const Places& arguments) {
     if (arguments.size() != declared.signature.parameters.size())
         unsupported("this call gives '", displayName(*declared.decl), "' ", counted(arguments.size(), "argument"),
                     ", and it takes ", declared.signature.parameters.size());
     if (declared.opened)
-        return callDynamically(declared, arguments, isDetached);
+        return callDynamically(declared, arguments);
     const Callee& callee = declared.derivatives.empty() ? lowering_.implementationOf(declared) : declared;
     if (callee.opened)
-        return callDynamically(callee, arguments, isDetached);
-    return callee.isInPlace ? primitive(callee, arguments) : invoke(callee, arguments, isDetached);
+        return callDynamically(callee, arguments);
+    return callee.isInPlace ? primitive(callee, arguments) : invoke(callee, arguments);
 }
 
-ValueId BodyLowering::invoke(const Callee& callee, const Places& arguments, bool isDetached) {
+ValueId BodyLowering::invoke(const Callee& callee, const Places& arguments) {
     Passing passing = pass(callee, arguments);
-    FunctionId target = lowering_.instanceOf(callee, passing.refinements);
-    if (isDetached && callee.isDifferentiable)
-        target = lowering_.withoutDerivative(target);
+    const FunctionId target = lowering_.instanceOf(callee, passing.refinements);
     const ValueId failed = callee.errorType ? variable(boolType) : ValueId{};
     const ValueId error = callee.errorType ? variable(types_.stored(callee.errorType)) : ValueId{};
     if (callee.errorType)
@@ -140,6 +139,29 @@ Refinement BodyLowering::refine(SemaType declared, ValueId value) {
 void BodyLowering::copyBack(const Passing& passing) {
     for (const auto& [argument, copy] : passing.copies)
         write(argument, load(copy));
+}
+
+void BodyLowering::lowerAdapter(const Callee& wanted, const Callee& actual) {
+    const std::vector<sema::SignatureParameter>& given = wanted.signature.parameters;
+    const std::vector<sema::SignatureParameter>& taken = actual.signature.parameters;
+    Places arguments;
+    for (const sema::SignatureParameter& parameter : taken) {
+        const size_t fromEnd = taken.size() - arguments.size();
+        if (fromEnd > given.size()) {
+            arguments.push_back(valuePlace(parameter.type, {}));
+            continue;
+        }
+        const auto index = static_cast<uint32_t>(given.size() - fromEnd);
+        const bool isPointer = accessFor(given[index].direction) != Access::Read;
+        const Place* argument =
+            converted(isPointer ? memoryPlace(given[index].type, {index}) : valuePlace(given[index].type, {index}),
+                      parameter.type);
+        // A pair whose primal alone is taken gets no gradient.
+        if (isPointer && argument->kind == PlaceKind::Converted && accessFor(parameter.direction) == Access::Read)
+            write(argument, read(argument));
+        arguments.push_back(argument);
+    }
+    returnValue(convertValue(callWith(actual, arguments), actual.signature.result, wanted.signature.result));
 }
 
 ValueId BodyLowering::dispatchKernel(const Expr& expr) {

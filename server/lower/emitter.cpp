@@ -4,6 +4,7 @@
 #include "ir/folder.h"
 #include "lower/failure.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace slanglens::lower {
@@ -62,6 +63,10 @@ ValueId Emitter::spill(ValueId value) {
     return pointer;
 }
 
+ValueId Emitter::detachIf(bool condition, ValueId value) {
+    return condition && value ? emit(Op::Detach, typeOf(value), {value}) : value;
+}
+
 void Emitter::returnValue(ValueId value) {
     value = expect(value, function().result);
     emit(Op::Return, voidType, value ? Values{value} : Values{});
@@ -106,6 +111,11 @@ ValueId Emitter::scalarOperation(Op op, TypeId result, Values operands) {
         return operands[0];
     if (const ValueId decided = simplifyLogic(op, operands))
         return decided;
+    if (op != Op::Select &&
+        std::ranges::any_of(operands, [&](ValueId operand) { return isAggregate(shapeOf(operand)); }))
+        unsupported("'", ir::opName(op),
+                    "' needs the type of its operands, which here depends on an interface value; "
+                    "do it in a generic function");
     if (ir::opGroup(op) == ir::OpGroup::Arithmetic && operandType != result)
         return convertLeaf(scalarOperation(op, operandType, std::move(operands)), result);
     if (op == Op::ShiftLeft || op == Op::ShiftRight) {

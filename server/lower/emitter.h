@@ -40,6 +40,7 @@ public:
     ValueId globalAddress(ir::GlobalId global);
     /// A new variable that holds the value.
     ValueId spill(ValueId value);
+    ValueId detachIf(bool condition, ValueId value);
     void returnValue(ValueId value);
 
     /// An instruction on scalars, applied to each element. Scalar operands serve every element.

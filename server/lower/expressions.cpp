@@ -1,6 +1,7 @@
 #include "lower/body.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace slanglens::lower {
 namespace {
@@ -32,6 +33,8 @@ Op instructionFor(Operator op) {
     default: unsupported("the operator '", syntax::spelling(op), "' is not supported here");
     }
 }
+
+bool isPairOf(SemaType pair, SemaType primal) { return isPair(pair) && pair->arguments[0] == primal; }
 
 /// It cannot fail or be the cause of a finding, so it shares the origin of what uses it.
 bool isQuiet(const sema::Expr& expr) {
@@ -117,7 +120,8 @@ ValueId BodyLowering::evaluate(const Expr& expr) {
     case ExprKind::Is:
     case ExprKind::As: return testType(expr);
     case ExprKind::Try: return value(*expr.operands[0]);
-    case ExprKind::NoDiff: return withoutDerivative(*expr.operands[0]);
+    // On a call, `no_diff` only permits a function without a derivative. slangc still differentiates one that has it.
+    case ExprKind::NoDiff: return detachIf(expr.operands[0]->kind == ExprKind::Index, value(*expr.operands[0]));
     }
     return {};
 }
@@ -207,18 +211,21 @@ ValueId BodyLowering::assign(const Expr& expr) {
         oldValue_ = outerValue;
     }
     const Expr& left = *expr.operands[0];
-    const bool isDetached =
-        assigned && left.kind == ExprKind::Variable && left.target.decl->has(sema::Modifier::NoDiff);
-    write(target, isDetached ? emit(Op::Detach, typeOf(assigned), {assigned}) : assigned);
+    write(target, detachIf(left.kind == ExprKind::Variable && left.target.decl->has(sema::Modifier::NoDiff), assigned));
     return result;
 }
 
-/// Also between types that differ only in having an interface where the other has one of its conformers.
+/// Also between types that differ only in having an interface where the other has one of its conformers, and
+/// between a differential pair and its primal.
 ValueId BodyLowering::convertValue(ValueId value, SemaType from, SemaType to, Arm arm) {
     if (to->is(TypeKind::Void))
         return {};
     if (from == to || isUnsizedArray(to) || (isTransparent(from) && from->arguments[0] == to))
         return value;
+    if (isPairOf(from, to))
+        return member(value, 0);
+    if (isPairOf(to, from))
+        return construct(types_.lower(to), {value});
     if (isUnion(from) || isUnion(to))
         return convertUnion(value, from, to, arm);
     if (to->is(TypeKind::Function))
@@ -227,7 +234,7 @@ ValueId BodyLowering::convertValue(ValueId value, SemaType from, SemaType to, Ar
     if (!value || typeOf(value) == type)
         return expect(value, type);
     const bool isArray = from->is(TypeKind::Array) && to->is(TypeKind::Array);
-    if (!isArray && module()[type].kind != ir::TypeKind::Struct)
+    if (!isArray && module()[type].kind != ir::TypeKind::Struct && shapeOf(value).kind != ir::TypeKind::Struct)
         return cast(value, type);
     if (from->kind != to->kind || from->decl != to->decl ||
         module().memberCount(typeOf(value)) != module().memberCount(type))
@@ -330,13 +337,6 @@ ValueId BodyLowering::addressOf(const Expr& operand) {
     if (target->kind != PlaceKind::Memory)
         unsupported("this has no address: it is reached through a swizzle, a bit field or a property without 'ref'");
     return target->value;
-}
-
-ValueId BodyLowering::withoutDerivative(const Expr& operand) {
-    const ValueId result = operand.kind == ExprKind::Call ? callExpression(operand, true) : value(operand);
-    if (!result || typeOf(result) == voidType)
-        return {};
-    return bitsOf(result) ? result : emit(Op::Detach, typeOf(result), {result});
 }
 
 } // namespace slanglens::lower

@@ -2,8 +2,10 @@
 
 #include "lower/body.h"
 #include "lower/module.h"
+#include "sema/types.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace slanglens::lower {
 namespace {
@@ -19,15 +21,9 @@ void appendBytes(std::string& key, Value value) {
     key.append(reinterpret_cast<const char*>(&value), sizeof(Value[1]));
 }
 
-bool mentions(SemaType type, const sema::Decl* parameter) {
-    if (!type->isGeneric)
-        return false;
-    return type->decl == parameter ||
-           std::ranges::any_of(type->arguments, [&](SemaType argument) { return mentions(argument, parameter); });
-}
-
-/// Whether one input alone has this constrained type, so that every value of it inside the function comes from there.
-bool isFixedByOneInput(const sema::Decl& function, const sema::Decl* parameter) {
+/// Whether every value of this constrained type inside the function holds the type that one of its inputs does. That
+/// is so if one input alone has it, or if it is an associated type, whose values all come from one object.
+bool isFixedByInput(const sema::Decl& function, const sema::Decl* parameter, SemaType argument) {
     const syntax::Decl* owner = parameter->parent->syntax;
     const bool isConstrained =
         !parameter->syntax || !parameter->syntax->bases.empty() || (owner && !owner->constraints.empty());
@@ -36,23 +32,34 @@ bool isFixedByOneInput(const sema::Decl& function, const sema::Decl* parameter) 
     int exact = 0;
     int other = 0;
     const auto count = [&](SemaType type, Direction direction) {
-        if (type && direction != Direction::Out && mentions(type, parameter))
+        if (type && direction != Direction::Out && sema::mentions(type, parameter))
             ++(type->is(sema::TypeKind::Parameter) ? exact : other);
     };
     if (function.kind != DeclKind::Constructor)
         count(function.thisType, function.direction);
     for (const sema::Decl* input : function.parameters)
         count(input->type, input->direction);
-    return exact == 1 && other == 0;
+    return argument->is(sema::TypeKind::Associated) ? exact + other > 0 : exact == 1 && other == 0;
 }
 
 std::optional<size_t> openedArgument(const Callee& callee) {
     if (callee.decl->isRequirement() && isUnion(callee.arguments[conformerPosition(*callee.decl)]))
         return conformerPosition(*callee.decl);
-    for (size_t position = 0; !callee.primitive && position < callee.arguments.size(); ++position)
-        if (isUnion(callee.arguments[position]) && isFixedByOneInput(*callee.decl, callee.decl->generics[position]))
+    for (size_t position = 0; position < callee.arguments.size(); ++position) {
+        const SemaType argument = callee.arguments[position];
+        if (isUnion(argument) && isFixedByInput(*callee.decl, callee.decl->generics[position], argument))
             return position;
+    }
     return std::nullopt;
+}
+
+void spreadPacks(Callee& callee) {
+    for (const sema::SignatureParameter& parameter : std::exchange(callee.signature.parameters, {})) {
+        callee.declaredTypes.push_back(parameter.type);
+        const bool isPack = parameter.type->is(sema::TypeKind::Pack);
+        for (const SemaType type : isPack ? parameter.type->arguments : sema::Types(&parameter.type, 1))
+            callee.signature.parameters.push_back({parameter.name, type, parameter.direction, parameter.isNoDiff});
+    }
 }
 
 ir::Direction directionOf(Direction direction, bool isReference) {
@@ -137,6 +144,7 @@ const Callee& ModuleLowering::calleeOf(DeclRef function, Derivatives derivatives
                   {function.arguments.begin(), function.arguments.end()},
                   {derivatives.begin(), derivatives.end()},
                   sema::signatureOf(program, function, derivatives)};
+    spreadPacks(callee);
     if (function.decl->kind == DeclKind::Accessor && function.decl->name == NAME("ref"))
         callee.signature.result =
             sema::intern(program, {.kind = sema::TypeKind::Pointer, .arguments = {&callee.signature.result, 1}});

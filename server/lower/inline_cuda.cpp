@@ -77,7 +77,7 @@ void BodyLowering::inlineCuda(std::string_view text, std::span<Expr* const> argu
     for (const Expr* argument : arguments)
         operands.push_back(value(*argument));
     for (uint32_t index = 0; arguments.empty() && index < callee_->signature.parameters.size(); ++index)
-        operands.push_back(function().parameters[index].direction == ir::Direction::In ? read(visible_[index])
+        operands.push_back(function().parameters[index].direction == ir::Direction::In ? read(parameters_[index])
                                                                                        : ValueId{index});
     const std::string code = expandMacros(isFunctionName(text) ? concat(text, "($*0)") : std::string(text), operands);
     const uint32_t string = module().addString(code);

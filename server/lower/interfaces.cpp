@@ -106,16 +106,19 @@ ValueId BodyLowering::findTag(const Place* place, SemaType root) {
     return {};
 }
 
-/// For a static member: the tag of the value that it was reached through, or else of the only such value in scope.
+/// For a static member: the tag of the value that it was reached through, or else of the only variable that has one.
 ValueId BodyLowering::tagInScope(SemaType type, const sema::Decl& member) {
     const Union& alternatives = types_.unionOf(type);
     if (alternatives.members.size() <= 1)
         return integer(Scalar::U32, 0);
-    const auto isRoot = [&](const Place* place) { return place->type == alternatives.root; };
-    if (!witnesses_.empty() && isRoot(witnesses_.back()))
-        return findTag(witnesses_.back(), alternatives.root);
-    if (std::ranges::count_if(visible_, isRoot) == 1)
-        return findTag(*std::ranges::find_if(visible_, isRoot), alternatives.root);
+    if (const ValueId tag = witnesses_.empty() ? ValueId{} : findTag(witnesses_.back(), alternatives.root))
+        return tag;
+    Values tags;
+    for (const Place* variable : visible_)
+        if (const ValueId tag = findTag(variable, alternatives.root))
+            tags.push_back(tag);
+    if (tags.size() == 1)
+        return tags[0];
     // Every conformer's zero differential gives the same union.
     if (member.name == NAME("dzero"))
         return integer(Scalar::U32, 0);
@@ -123,16 +126,18 @@ ValueId BodyLowering::tagInScope(SemaType type, const sema::Decl& member) {
                 sema::show(alternatives.root), "' to a generic function, and use it there");
 }
 
-ValueId BodyLowering::callDynamically(const Callee& callee, const Places& arguments, bool isDetached) {
+ValueId BodyLowering::callDynamically(const Callee& callee, const Places& arguments) {
     const SemaType type = callee.arguments[*callee.opened];
     const Union& alternatives = types_.unionOf(type);
     const TypeId result = types_.lower(callee.signature.result);
     if (alternatives.members.empty())
         return zero(result);
     const auto calleeFor = [&](uint32_t tag) -> const Callee& {
-        return lowering_.calleeOf(
-            {callee.decl, withArgument(callee.arguments, *callee.opened, alternatives.members[tag])},
-            callee.derivatives);
+        std::vector<SemaType> generics = withArgument(callee.arguments, *callee.opened, alternatives.members[tag]);
+        for (SemaType& other : generics)
+            if (other->is(sema::TypeKind::Associated) && types_.unionOf(other).root == alternatives.root)
+                other = types_.unionOf(other).members[tag];
+        return lowering_.calleeOf({callee.decl, generics}, callee.derivatives);
     };
     ValueId tag;
     for (size_t index = 0; !tag && index < arguments.size(); ++index) {
@@ -151,8 +156,7 @@ ValueId BodyLowering::callDynamically(const Callee& callee, const Places& argume
             opened.push_back(isInPlace ? project(argument, parameter.type, {arm.tag + 1})
                                        : converted(argument, parameter.type, arm));
         }
-        return convertValue(callWith(chosen, opened, isDetached), chosen.signature.result, callee.signature.result,
-                            arm);
+        return convertValue(callWith(chosen, opened), chosen.signature.result, callee.signature.result, arm);
     });
 }
 

@@ -6,6 +6,7 @@
 #include "lower/usage.h"
 
 #include <functional>
+#include <memory>
 
 namespace slanglens::lower {
 
@@ -17,8 +18,10 @@ struct Callee {
     sema::Decl* decl = nullptr;
     std::vector<SemaType> arguments;
     std::vector<sema::Derivative> derivatives;
-    /// A `ref` accessor's result is a pointer here.
+    /// Here a `ref` accessor's result is a pointer, and each element of a pack is a parameter of its own.
     sema::Signature signature;
+    /// The types of the parameters as declared, with packs whole.
+    std::vector<SemaType> declaredTypes;
     /// What it throws, or null.
     SemaType errorType = nullptr;
     /// From `[__primitive]`.
@@ -87,10 +90,6 @@ public:
     TypeId functionValueType(const Callee& callee);
     const Callee* functionOfType(TypeId type) const;
 
-    // derivatives.cpp
-    /// A function that calls this one, and stops derivatives.
-    FunctionId withoutDerivative(FunctionId function);
-
     // globals.cpp
     const GlobalVariable& globalOf(DeclRef variable);
 
@@ -117,7 +116,7 @@ private:
     void reportRecursion();
 
     FunctionId declareDerivative(const Callee& callee);
-    FunctionId adapt(FunctionId function, ir::Function wanted);
+    FunctionId adapt(const Callee& actual, const Callee& wanted);
     FunctionId linkedFunction(const Callee& primal, DeclRef linked, Derivatives derivatives);
     /// A custom rule, `isRule`, is differentiated even if it is not marked as differentiable.
     void reachWithDerivatives(FunctionId function, const Modes& modes, bool isRule = false);
@@ -143,7 +142,6 @@ private:
     uint32_t depth_ = 0;
     Map<const sema::Body*, std::unique_ptr<Usage>> usages_;
     Map<const Callee*, TypeId> functionTypes_;
-    Map<uint32_t, FunctionId> detached_;
     Set<std::string> reached_;
     std::deque<GlobalVariable> globals_;
     Map<std::string, GlobalVariable*> globalsByKey_;

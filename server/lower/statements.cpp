@@ -28,7 +28,7 @@ void BodyLowering::lowerFunction(const Callee& callee, std::span<const Refinemen
     usage_ = body ? &lowering_.usageOf(*body) : nullptr;
     bindParameters(callee, refinements);
     if (callee.primitive)
-        return returnValue(primitive(callee, Places(visible_)));
+        return returnValue(primitive(callee, parameters_));
     if ((!body || lowering_.target == Target::Cuda) && lowerTargetIntrinsic(*callee.decl))
         return;
     if (!body && callee.decl->module->isLibrary)
@@ -56,16 +56,28 @@ ValueId BodyLowering::lowerInitializer(const Expr& initializer) {
 }
 
 void BodyLowering::bindParameters(const Callee& callee, std::span<const Refinement> refinements) {
-    const size_t first = callee.signature.hasThis ? 1 : 0;
-    for (uint32_t index = 0; index < callee.signature.parameters.size(); ++index) {
-        const SemaType type = callee.signature.parameters[index].type;
-        const sema::Decl* decl = index < first ? nullptr : callee.decl->parameters[index - first];
-        ValueId argument{index};
-        if (const auto known = refinements.empty() ? std::nullopt : refinements[index].known)
+    const auto next = [&](const sema::Decl* decl) {
+        ValueId argument{static_cast<uint32_t>(parameters_.size())};
+        const SemaType type = callee.signature.parameters[argument.index].type;
+        if (function().parameters[argument.index].direction != ir::Direction::In)
+            return parameters_.emplace_back(memoryPlace(type, argument));
+        if (const auto known = refinements.empty() ? std::nullopt : refinements[argument.index].known)
             argument = isUnion(type) ? box(unbox(argument, type, *known), type, *known)
                                      : emit(Op::Constant, ir::Module::stringType(), {}, *known);
-        const bool isPointer = function().parameters[index].direction != ir::Direction::In;
-        bind(decl, isPointer ? memoryPlace(type, argument) : holder(decl, type, argument));
+        return parameters_.emplace_back(holder(decl, type, argument));
+    };
+    const size_t first = callee.signature.hasThis ? 1 : 0;
+    for (size_t index = 0; index < callee.declaredTypes.size(); ++index) {
+        const SemaType type = callee.declaredTypes[index];
+        const sema::Decl* decl = index < first ? nullptr : callee.decl->parameters[index - first];
+        if (!type->is(sema::TypeKind::Pack)) {
+            bind(decl, next(decl));
+            continue;
+        }
+        Places parts;
+        while (parts.size() < type->arguments.size())
+            parts.push_back(next(decl));
+        bind(decl, keep({.kind = PlaceKind::Parts, .type = type, .parts = std::move(parts)}));
     }
 }
 
@@ -138,9 +150,8 @@ void BodyLowering::declare(const Stmt& declaration) {
     if (decl->storage != sema::Storage::Local)
         return declareStatic(declaration);
     const SemaType type = concrete(decl->type);
-    ValueId initial = declaration.value ? value(*declaration.value) : ValueId{};
-    if (initial && decl->has(sema::Modifier::NoDiff))
-        initial = emit(Op::Detach, typeOf(initial), {initial});
+    const ValueId initial =
+        detachIf(decl->has(sema::Modifier::NoDiff), declaration.value ? value(*declaration.value) : ValueId{});
     if (!hoisted_.contains(&declaration))
         bind(decl, initial ? holder(decl, type, initial) : memoryPlace(type, variable(types_.stored(type))));
     else if (initial)

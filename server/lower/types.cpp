@@ -4,6 +4,7 @@
 #include "lower/reinterpret.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace slanglens::lower {
 namespace {
@@ -33,7 +34,7 @@ std::string nameOf(SemaType type) {
 }
 
 ir::StructRole roleOf(SemaType type) {
-    if (sema::isLibraryType(type, NAME("DifferentialPair")) || sema::isLibraryType(type, NAME("DifferentialPtrPair")))
+    if (isPair(type))
         return ir::StructRole::Pair;
     return sema::isLibraryType(type, NAME("DiffTensorView")) ? ir::StructRole::DiffTensor : ir::StructRole::Plain;
 }
@@ -63,6 +64,11 @@ bool isStruct(SemaType type) {
            !sema::isLibraryType(type, NAME("NativeString"));
 }
 
+bool isPair(SemaType type) {
+    return sema::isLibraryType(type, NAME("DifferentialPair")) ||
+           sema::isLibraryType(type, NAME("DifferentialPtrPair"));
+}
+
 std::vector<SemaType> withArgument(sema::Types arguments, size_t position, SemaType argument) {
     std::vector<SemaType> replaced(arguments.begin(), arguments.end());
     replaced[position] = argument;
@@ -89,8 +95,10 @@ TypeTable::Record& TypeTable::finished(SemaType type) {
         return record;
     if (record.progress == Progress::Started)
         unsupported("'", nameOf(type), "' would contain itself; hold it through a pointer instead");
-    // The checker gives an error type for one that is past its own limit.
-    if (type->hasError || type->depth > maxTypeDepth || nesting_ > 4 * maxTypeDepth)
+    if (type->hasError)
+        unsupported("a type here cannot be worked out for these generic arguments: a size in it has no value, "
+                    "or it is nested without end");
+    if (type->depth > maxTypeDepth || nesting_ > 4 * maxTypeDepth)
         pastLimit("a type here is nested more than ", maxTypeDepth,
                   " deep; a generic may be instantiating itself without end");
     record.progress = Progress::Started;
@@ -369,9 +377,9 @@ void TypeTable::receive(SemaType type, bool isInBuffer) {
     } else if (isLaidOutAsStruct(type)) {
         for (const SemaType member : membersOf(type))
             receive(member, isInBuffer);
-    } else if (type->is(TypeKind::Array) || type->is(TypeKind::Pointer) || isTransparent(type)) {
+    } else if (type->is(TypeKind::Array) || isTransparent(type)) {
         receive(type->element(), isInBuffer);
-    } else if (builtinKindOf(type) == NAME("buffer") && !type->arguments.empty()) {
+    } else if (type->is(TypeKind::Pointer) || (builtinKindOf(type) == NAME("buffer") && !type->arguments.empty())) {
         receive(type->arguments[0], true);
     }
 }

@@ -42,6 +42,7 @@ bool isUnsizedArray(SemaType type);
 /// `ConstantBuffer<T>` and its like, which are just a T in the IR.
 bool isTransparent(SemaType type);
 bool isStruct(SemaType type);
+bool isPair(SemaType type);
 /// The generic arguments, with one replaced.
 std::vector<SemaType> withArgument(sema::Types arguments, size_t position, SemaType argument);
 /// Where the conforming type is among the generic arguments of an interface's member.

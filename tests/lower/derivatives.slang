@@ -6,6 +6,8 @@
 [Differentiable]
 float cube(float x) { return x * x * x; }
 
+float plain(float x) { return 2 * x; }
+
 [Differentiable]
 void addSquare(inout float total, float x) { total += x * x; }
 
@@ -13,13 +15,14 @@ void addSquare(inout float total, float x) { total += x * x; }
 float partlyDetached(float x)
 {
     float total = x;
-    no_diff addSquare(total, x);
-    return total + no_diff cube(x) + x;
+    addSquare(total, detach(x));
+    return total + no_diff cube(x) + no_diff plain(x);
 }
 
-// @run stopsAtNoDiff(x = 3)
-// @expect return = [42, 1]
-float2 stopsAtNoDiff(float x)
+// `no_diff` permits the call to `plain`, and does not stop the derivative of `cube`.
+// @run whatStopsDerivatives(x = 3)
+// @expect return = [45, 28]
+float2 whatStopsDerivatives(float x)
 {
     let result = fwd_diff(partlyDetached)(diffPair(x, 1.0));
     return float2(result.p, result.d);
@@ -63,6 +66,44 @@ float2 throughInterface(int kind)
     bwd_diff(evaluate)(kind, k, t, 1.0);
     return float2(k.d, t.d);
 }
+
+interface IGate
+{
+    [Differentiable] float apply(float x);
+}
+
+struct Gate : IGate, IDifferentiable
+{
+    float gain;
+    [Differentiable] float apply(float x) { return gain * x * x; }
+}
+
+// The requirement's derivative takes `this` as it is, and Gate's own takes a pair.
+float slopeOf<G : IGate>(G gate, float at)
+{
+    var x = diffPair(at);
+    bwd_diff(gate.apply)(x, 1.0);
+    return x.d;
+}
+
+// @run ofRequirement(gain = 2)
+// @expect return = 12
+float ofRequirement(float gain) { return slopeOf(Gate(gain), 3); }
+
+[Differentiable]
+float call<each P : IDifferentiable>(IDifferentiableFunc<float, P> f, expand each P arguments)
+{
+    return f(expand each arguments);
+}
+
+struct Squarer : IDifferentiableFunc<float, float>
+{
+    [Differentiable] float operator()(float a) { return a * a; }
+}
+
+// @run throughPack(a = 2)
+// @expect return = 40
+float throughPack(float a) { return fwd_diff(call<float>)(Squarer(), diffPair(a, 10.0)).d; }
 
 // A rule that could not run does no harm until a derivative reaches it.
 Texture2D<float> slopes;

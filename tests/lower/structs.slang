@@ -12,7 +12,10 @@ struct Scene
     Settings views[2];
     int id;
 
-    __init(int id) { this.id = id + views[1].width; }
+    __init(int id) {
+        views[0].width = id;
+        this.id = id + views[1].width;
+    }
 }
 
 // @run initializers(width = 7)
