@@ -148,6 +148,10 @@ void addMember(Decl* container, Decl* member) {
 }
 
 void declareMember(Program& program, const syntax::Decl& syntax, Decl* container) {
+    // The members of a property or subscript are all accessors; anything else there is a syntax error.
+    if ((container->kind == DeclKind::Property || container->kind == DeclKind::Subscript) &&
+        syntax.kind != DeclKind::Accessor)
+        return;
     if (syntax.kind == DeclKind::ConstantBuffer ||
         (syntax.kind == DeclKind::Namespace && container->kind == DeclKind::Namespace)) {
         Decl* target = syntax.kind == DeclKind::Namespace ? namespaceIn(program, syntax, container) : container;

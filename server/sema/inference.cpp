@@ -209,7 +209,8 @@ void Inference::widenToConform(const Constraint& constraint) {
         return;
     for (const Scalar wider : {element->scalar, Scalar::I32, Scalar::U32, Scalar::F32}) {
         const Type* candidate = withElement(program_, bound, scalarType(program_, wider));
-        if (wider >= element->scalar && conformsTo(program_, candidate, constraint.bound)) {
+        const bool isImplicit = wider >= element->scalar && !(element->is(Scalar::Bool) && isFloat(wider));
+        if (isImplicit && conformsTo(program_, candidate, constraint.bound)) {
             bound = candidate;
             return;
         }

@@ -296,6 +296,9 @@ Expr* Checker::makeAssign(Expr* target, Expr* value, Span span) {
 Expr* Checker::makeUpdate(Operator op, Expr* target, Expr* value, Span span, Span operatorSpan) {
     // The right side takes the target's type first, so `count += 0.5` adds nothing, as in slangc.
     const Type* element = elementOrSelf(target->type);
+    if (element->is(Scalar::Bool) && !isBitwise(op))
+        return error(Code::InvalidOperands, operatorSpan, "'", syntax::spelling(op), "=' does not apply to ",
+                     quoted(target->type));
     if (!isShift(op) && numberKind(program_, element) > NumberKind::Bool &&
         numberKind(program_, value->type) != NumberKind::NotNumber &&
         classify(value, withElement(program_, value->type, element)))
@@ -323,8 +326,10 @@ Expr* Checker::checkAssign(const syntax::Expr& syntax) {
         if (Expr* call = overloadedOperator(name, operands, syntax.span, isBuiltin))
             return call;
     const Type* type = operands[0]->type;
-    if ((isStruct(type) || isAbstract(type)) && numberKind(program_, type) == NumberKind::NotNumber && !scope_->module->isLibrary)
-        return error(Code::InvalidOperands, syntax.anchorSpan(), "there is no '", name, "' for ", quoted(type), "; write 'a = a ", syntax::spelling(syntax.op), " b'");
+    if ((isStruct(type) || isAbstract(type)) && numberKind(program_, type) == NumberKind::NotNumber &&
+        !scope_->module->isLibrary)
+        return error(Code::InvalidOperands, syntax.anchorSpan(), "there is no '", name, "' for ", quoted(type),
+                     "; write 'a = a ", syntax::spelling(syntax.op), " b'");
     return makeUpdate(syntax.op, operands[0], operands[1], syntax.span, syntax.anchorSpan());
 }
 

@@ -71,6 +71,14 @@ def test_endless_definitions_are_refused(slanglens, source, code):
     assert only_error(slanglens, source)["code"] == code
 
 
+def test_a_misspelled_accessor_is_one_error(slanglens):
+    source = """
+        interface ICells { __subscript(int i) -> float { get; sett; } }
+        struct Cells : ICells { __subscript(int i) -> float { get { return 0; } } };
+    """
+    assert only_error(slanglens, source)["code"] == "syntax-error"
+
+
 def test_a_recursive_constant_that_ends_is_worked_out(slanglens):
     source = """
         struct Factorial<let N : int> { static const int value = N <= 1 ? 1 : N * Factorial<N - 1>.value; };

@@ -19,6 +19,7 @@ void operands(float real, int whole, uint bits, float3 point, float2 flat, float
     point = rotation * point; // error: invalid-operands
     price = price - price; // error: invalid-operands
     if (point > 0) {} // error: type-mismatch
+    compared += 1; // error: invalid-operands
     whole = whole[0]; // error: invalid-operands
 }
 
