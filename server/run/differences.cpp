@@ -51,7 +51,7 @@ Differences::Differences(ir::Module module, const std::optional<autodiff::HeldVa
     : module_(std::move(module)), runs_(runs) {
     LaunchSyntax extended = launch;
     if (held) {
-        record(*held, extended, context, findings);
+        record(*held, extended, context);
     } else {
         end_ = start_ = bind(module_, 0, launch, context);
         runs_.run(module_, end_, &findings);
@@ -64,15 +64,15 @@ Differences::Differences(ir::Module module, const std::optional<autodiff::HeldVa
                                                         : NamedView{named.name, named.argument, {.shape = {0}}});
 }
 
-/// Runs the launch while logging its detached values, and leaves `start_` ready to replay them.
-void Differences::record(const autodiff::HeldValues& held, LaunchSyntax& launch, const ValueContext& context,
-                         Diagnostics& findings) {
+/// Runs the launch while logging its detached values, and leaves `start_` ready to replay them. Holding keeps
+/// alive loads that the real kernel never makes, so findings are left to the run of the derivative.
+void Differences::record(const autodiff::HeldValues& held, LaunchSyntax& launch, const ValueContext& context) {
     const auto viewOf = [&](Binding& binding, ir::GlobalId global) {
         return findView(viewsOf(module_, binding), module_[global].name)->view;
     };
     launch.arguments.set(module_[held.needed].name, callValue("zeros", Shape{1}, launch.range));
     end_ = bind(module_, 0, launch, context);
-    runs_.run(module_, end_, &findings);
+    runs_.run(module_, end_);
     const int64_t perThread = viewOf(end_, held.needed).integer(0);
 
     Shape logShape(end_.launch.grid.begin(), end_.launch.grid.end());

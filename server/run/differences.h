@@ -84,8 +84,7 @@ private:
         double central() const { return (left + right) / 2; }
     };
 
-    void record(const autodiff::HeldValues& held, LaunchSyntax& launch, const ValueContext& context,
-                Diagnostics& findings);
+    void record(const autodiff::HeldValues& held, LaunchSyntax& launch, const ValueContext& context);
     Binding runMoved(const Probe& probe, double distance) const;
     const Slopes& slopes(const Probe& probe, double step);
     double scaleOf(const Probe& probe) const;

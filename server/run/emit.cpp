@@ -15,7 +15,7 @@ std::vector<lower::EntryRequest> entriesOf(const CheckedFile& file, const EmitOp
         entries.push_back(requestFromText(file, name).entry);
     if (!entries.empty())
         return entries;
-    for (sema::Decl* function : file.entryPoints()) {
+    for (sema::Decl* function : file.entryPoints(true)) {
         entries.push_back({function});
         // As in slangtorch.
         if (function->attribute(NAME("AutoPyBindCUDA")) && file.isDifferentiable(function)) {

@@ -197,9 +197,8 @@ private:
 
         ir::Module holding = whole;
         const autodiff::HeldValues held = autodiff::holdDetached(holding, differentiatedFunction(lowered));
-        ir::Module function = onlyEntry(holding, 0);
-        inferLaunch(holding.entries[0].kind == ir::EntryKind::Function ? function : bothInTurn(holding));
-        startRuns(std::move(function), held);
+        inferLaunch(whole.entries[0].kind == ir::EntryKind::Function ? onlyEntry(whole, 0) : bothInTurn(whole));
+        startRuns(onlyEntry(std::move(holding), 0), held);
         checkMode(mode, lowered, whole);
 
         if (!request_.launch.derivative && mode == Mode::Backward && info.isForward)

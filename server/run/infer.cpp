@@ -149,15 +149,15 @@ private:
 
     std::vector<Value> completeArguments() {
         std::vector<Value> values;
-        Set<std::string> done;
+
         for (size_t i = 0; i < arguments_.size(); ++i) {
             const Argument& argument = arguments_[i];
             const Value* written = written_.arguments.find(argument.name);
-            // A global whose name starts with '$' belongs to a pass, and stays zero.
+
             const bool isNeeded = argument.global
-                                      ? usage_.arguments[i]->isUsed && !argument.name.starts_with('$')
+                                      ? usage_.arguments[i]->isUsed
                                       : argument.direction != ir::Direction::Out && argument.name != resultName;
-            if ((!isNeeded && !written) || !done.insert(argument.name).second)
+            if (!isNeeded && !written)
                 continue;
             if (std::optional<Value> value = complete(*usage_.arguments[i], written, argument.name)) {
                 value->label = argument.name;
@@ -304,8 +304,8 @@ private:
             return {.kind = ValueKind::Real, .range = written_.range, .text = "0.5", .real = 0.5};
         }
         const auto length = static_cast<int64_t>(std::min(sizing_->length(input.value), largestOf(scalar)));
-        const int64_t compared = input.comparedWith.value_or(0);
-        return integerValue(input.isIndex ? 0 : compared > 0 && compared < length ? compared : length, written_.range);
+
+        return integerValue(input.isIndex ? 0 : std::min(input.comparedWith.value_or(length), length), written_.range);
     }
 
     static uint64_t largestOf(Scalar scalar) { return (uint64_t{1} << (8 * byteSize(scalar) - 1)) - 1; }

@@ -330,6 +330,16 @@ LaunchSyntax parseLaunch(const SourceRange& text) { return Parser(text).launch()
 
 Value parseExpectation(const SourceRange& text) { return Parser(text).expectation(); }
 
+std::optional<Value> parseNumber(const std::string& text) {
+    const auto source = std::make_shared<SourceFile>("", "number = " + text);
+    try {
+        Value value = parseExpectation({source, 0, static_cast<uint32_t>(source->text().size())});
+        return value.isNumber() ? std::optional(std::move(value)) : std::nullopt;
+    } catch (const Failure&) {
+        return std::nullopt;
+    }
+}
+
 std::string show(const Value& value) {
     const std::span items(value.items);
     switch (value.kind) {

@@ -59,6 +59,9 @@ struct LaunchSyntax {
 LaunchSyntax parseLaunch(const SourceRange& text);
 Value parseExpectation(const SourceRange& text);
 
+/// Nothing unless the text is one number or bool.
+std::optional<Value> parseNumber(const std::string& text);
+
 /// As the user would write them.
 std::string show(const Value& value);
 std::string show(const LaunchSyntax& launch);

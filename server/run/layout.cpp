@@ -46,8 +46,11 @@ std::vector<Argument> argumentsOf(const ir::Module& module, uint32_t entry) {
             {parameter.name, isIn ? parameter.type : module[parameter.type].element, parameter.direction});
     }
     for (uint32_t i = 0; i < module.globals.size(); ++i)
-        if (const ir::Global& global = module.globals[i]; global.storage == ir::Storage::Uniform)
-            arguments.push_back({.name = global.name, .type = global.type, .global = {i}});
+        if (const ir::Global& global = module.globals[i]; global.storage == ir::Storage::Uniform) {
+            const bool isHidden = std::ranges::find(arguments, global.name, &Argument::name) != arguments.end();
+            arguments.push_back(
+                {.name = (isHidden ? "global." : "") + global.name, .type = global.type, .global = {i}});
+        }
     return arguments;
 }
 

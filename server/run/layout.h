@@ -20,7 +20,7 @@ struct Argument {
     ir::GlobalId global;
 };
 
-/// The parameters in order, then the globals.
+/// The parameters in order, then the globals. A global that a parameter hides is called "global.NAME".
 std::vector<Argument> argumentsOf(const ir::Module& module, uint32_t entry);
 
 /// What a launch supplies for a type: the T of the library's `Atomic<T>` or `ConstantBuffer<T>`, or else the type

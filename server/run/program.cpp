@@ -7,6 +7,7 @@
 #include "syntax/unit.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace slanglens::run {
@@ -67,12 +68,19 @@ void CheckedFile::accept(const Diagnostics& diagnostics) {
         throw Failure{warnings_};
 }
 
-std::vector<sema::Decl*> CheckedFile::entryPoints() const {
+std::vector<sema::Decl*> CheckedFile::entryPoints(bool withImported) const {
+    const auto isEntry = [&](sema::Decl* decl) {
+        return isDefinedFunction(program(), sema::resolve(program(), decl)) && decl->generics.empty() &&
+               lower::entryKindOf(*decl) != ir::EntryKind::Function;
+    };
     std::vector<sema::Decl*> found = sema::functionsOf(program(), sema::mainModule(program()));
-    std::erase_if(found, [&](sema::Decl* decl) {
-        return !isDefinedFunction(program(), sema::resolve(program(), decl)) || !decl->generics.empty() ||
-               lower::entryKindOf(*decl) == ir::EntryKind::Function;
-    });
+    std::erase_if(found, std::not_fn(isEntry));
+    if (withImported)
+        for (sema::Module* module : sema::modulesOf(program()))
+            for (sema::Decl* decl : sema::functionsOf(program(), *module))
+                if (sema::isCudaKernel(*decl) && isEntry(decl) &&
+                    std::ranges::find(found, decl->name, &sema::Decl::name) == found.end())
+                    found.push_back(decl);
     return found;
 }
 

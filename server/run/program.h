@@ -19,8 +19,9 @@ public:
     const std::vector<std::string>& searchPaths() const { return root_->options().searchPaths; }
     sema::Program& program() const { return root_->program(); }
 
-    /// The kernels, compute entry points and host functions of the file's own module.
-    std::vector<sema::Decl*> entryPoints() const;
+    /// The kernels, compute entry points and host functions of the file's own module. With `withImported`, also the
+    /// [CUDAKernel]s of the modules that it reaches, unless their names are taken.
+    std::vector<sema::Decl*> entryPoints(bool withImported = false) const;
     /// The function that a launch names, if it can be launched so.
     lower::EntryRequest resolve(const LaunchSyntax& launch) const;
     bool isDifferentiable(sema::Decl* function) const;

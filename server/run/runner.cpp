@@ -18,9 +18,24 @@ namespace {
 /// Lets a back end stop by itself, and say where it was.
 constexpr double graceSeconds = 2;
 
+/// A parameter that is left out takes its default, where that is a plain number.
+void addDefaults(LaunchSyntax& launch, const sema::Decl& function) {
+    for (const sema::Decl* parameter : function.parameters) {
+        const std::string name(parameter->name.text());
+        if (launch.bundle || launch.arguments.find(name) || !parameter->syntax || !parameter->syntax->value ||
+            !parameter->type->is(sema::TypeKind::Scalar))
+            continue;
+        if (std::optional<Value> number = parseNumber(syntax::spell(parameter->syntax->value->span))) {
+            number->range = syntax::locate(parameter->syntax->value->span);
+            launch.arguments.set(name, std::move(*number));
+        }
+    }
+}
+
 Request requestFromComment(const CheckedFile& file, const RunComment& comment) {
     LaunchSyntax launch = parseLaunch(comment.launch);
     const lower::EntryRequest entry = file.resolve(launch);
+    addDefaults(launch, *entry.function);
     return {
         std::move(launch), entry, comment.expectations, {workspace::folderOf(file.source()->path())}, comment.launch};
 }
@@ -152,6 +167,7 @@ Request requestFromText(const CheckedFile& file, const std::string& text) {
     const auto source = std::make_shared<SourceFile>("<launch>", text);
     LaunchSyntax launch = parseLaunch({source, 0, static_cast<uint32_t>(text.size())});
     const lower::EntryRequest entry = file.resolve(launch);
+    addDefaults(launch, *entry.function);
     const SourceRange anchor = syntax::locate(entry.function->span);
     // Findings about the launch as a whole belong in the file, where an editor can show them.
     launch.range = anchor;

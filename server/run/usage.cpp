@@ -362,7 +362,7 @@ private:
     void equate(Fact& left, Fact& right) {
         if (left.product && right.product)
             unite(symbolOf(left), symbolOf(right));
-        else if (isArgument(left) && !left.input->comparedWith)
+        else if (isArgument(left) && !left.input->comparedWith && right.constant > 0)
             left.input->comparedWith = right.constant;
     }
 

@@ -49,6 +49,7 @@ struct Input {
     /// For an integer, or the integers in a tensor.
     Symbol value = 0;
     bool isIndex = false;
+    /// The first positive constant that it is tested for, as a mode is.
     std::optional<int64_t> comparedWith;
 };
 

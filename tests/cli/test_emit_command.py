@@ -41,3 +41,9 @@ def test_an_error_leaves_the_old_output(slanglens):
 def test_an_output_that_cannot_be_written(slanglens):
     (error,) = slanglens("emit", slanglens.write("a.slang", KERNELS), "-o", "no/such/a.cu").errors
     assert error["code"] == "unwritable-file"
+
+
+def test_the_kernels_of_imported_modules(slanglens):
+    slanglens.write("kernels.slang", KERNELS)
+    code = slanglens.text("emit", slanglens.write("a.slang", "import kernels;")).stdout
+    assert kernels_in(code) == ["twice", "twice_fwd_diff", "twice_bwd_diff"]

@@ -175,3 +175,8 @@ def test_hand_written_host_functions(slanglens):
     for k, marks in [(2, []), (3, [(10, "wrong-gradient")])]:
         words = ["square(x = randn(4))", "--backward", f"back(return = x.grad, k = {k})"]
         assert slanglens.run(source, *words, command="gradcheck").marks == marks
+
+
+def test_held_values_do_not_change_the_inferred_launch(slanglens):
+    source = "[CUDAKernel] [Differentiable] void f(DiffTensorView x, DiffTensorView y) { y[0] = x[0] * detach(x[1]); }"
+    assert slanglens.run(source, command="gradcheck").launch == "f<<<1, 1>>>(x = rand(2), y = zeros(1))"

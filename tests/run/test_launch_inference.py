@@ -149,3 +149,8 @@ def test_a_linked_list_is_made_to_end(slanglens):
     code = kernel("TensorView<int> next, TensorView<int> y", "for (int at = i; at >= 0; at = next[at]) y[i] += 1;")
     result = slanglens.run(code, "--time-limit", 4)
     assert result.diagnostics == [] and "next = full((4), -1)" in result.launch
+
+
+def test_defaults_and_hidden_globals(slanglens):
+    source = "uniform int n;\nint other() { return n; }\nfloat f(float n = -1.5, int k = 5) { return n * k + other(); }"
+    assert slanglens.run(source, "f(global.n = 10)").values == {"return": "2.5"}
