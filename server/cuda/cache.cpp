@@ -1,4 +1,4 @@
-// An entry is a checksum, the key, a zero byte, the log, a zero byte and the image. The key is compared whole, so a
+// An entry is a checksum, the key, a zero byte and the image. The key is compared whole, so a
 // collision of hashes gives a miss and never another kernel's code.
 
 #include "cuda/cache.h"
@@ -39,25 +39,23 @@ void dropOldestIfFull(const fs::path& shelf) {
 
 } // namespace
 
-std::optional<NvrtcOutput> findCached(std::string_view key) {
+std::optional<std::string> findCached(std::string_view key) {
     std::string problem;
     const std::string entry = platform::readFile(entryPath(key), problem).value_or("");
-    std::string_view rest = std::string_view(entry).substr(entry.find('\n') + 1);
+    const std::string_view rest = std::string_view(entry).substr(entry.find('\n') + 1);
     if (!entry.starts_with(checksum(rest)) || !rest.starts_with(concat(key, '\0')))
         return std::nullopt;
-    rest.remove_prefix(key.size() + 1);
-    const size_t logEnd = rest.find('\0');
-    return NvrtcOutput{true, std::string(rest.substr(0, logEnd)), std::string(rest.substr(logEnd + 1))};
+    return std::string(rest.substr(key.size() + 1));
 }
 
-void storeCached(std::string_view key, const NvrtcOutput& output) {
+void storeCached(std::string_view key, std::string_view image) {
     const fs::path path = entryPath(key);
     std::error_code error;
     fs::create_directories(path.parent_path(), error);
     if (error)
         return;
     dropOldestIfFull(path.parent_path());
-    const std::string content = concat(key, '\0', output.log, '\0', output.image);
+    const std::string content = concat(key, '\0', image);
     const std::string sum = checksum(content);
     const std::string_view pieces[] = {sum, content};
     platform::replaceFile(path.string(), pieces);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cuda/cache.h"
 #include "cuda/log.h"
+#include "cuda/nvrtc.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -40,13 +41,16 @@ std::string checkArchitecture(const std::string& architecture) {
                   join(supported, ", ", nameOf));
 }
 
-std::vector<std::string> codeOptions(const CompileOptions& options) {
+std::vector<std::string> codeOptions(const ir::Module& module, const CompileOptions& options) {
     std::vector<std::string> words = {"--std=c++17", "--disable-warnings"};
     if (options.target == Target::Cubin)
-        words.insert(words.end(), {"--gpu-architecture=" + options.architecture, "--ptxas-options=-v"});
+        words.push_back("--gpu-architecture=" + options.architecture);
     else
         words.insert(words.end(),
                      {"--gpu-architecture=compute" + options.architecture.substr(2), "--generate-line-info"});
+    // A header written for nvcc, such as cuda.h, may declare host functions, which NVRTC would refuse.
+    if (!module.preludes.empty())
+        words.emplace_back("--device-as-default-execution-space");
     if (options.fastMath)
         words.emplace_back("--use_fast_math");
     return words;
@@ -88,10 +92,10 @@ Compiled compile(const ir::Module& module, const Source& source, const CompileOp
     if (!problem.empty())
         return {.diagnostics = {{Code::DeviceError, rangeOfEntry(module, 0), problem}}};
 
-    std::vector<std::string> words = codeOptions(options);
+    std::vector<std::string> words = codeOptions(module, options);
     const std::string key = includesHeaders(module) ? "" : cacheKey(source, words, options.target);
-    if (std::optional<NvrtcOutput> cached = key.empty() ? std::nullopt : findCached(key))
-        return {.image = std::move(cached->image), .costs = readCosts(cached->log), .wasCached = true};
+    if (std::optional<std::string> cached = key.empty() ? std::nullopt : findCached(key))
+        return {std::move(*cached)};
 
     for (const std::string& folder : includeFolders(module, options))
         words.push_back("--include-path=" + folder);
@@ -99,8 +103,8 @@ Compiled compile(const ir::Module& module, const Source& source, const CompileOp
     if (!output.succeeded)
         return {.diagnostics = readErrors(module, output.log)};
     if (!key.empty())
-        storeCached(key, output);
-    return {.image = std::move(output.image), .costs = readCosts(output.log)};
+        storeCached(key, output.image);
+    return {std::move(output.image)};
 }
 
 } // namespace slanglens::cuda

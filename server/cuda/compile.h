@@ -16,24 +16,11 @@ struct CompileOptions {
     bool fastMath = false;
 };
 
-/// What the assembler reports of one kernel.
-struct KernelCost {
-    std::string name;
-    uint32_t registers = 0;
-    uint32_t stackBytes = 0;
-    uint32_t spillStoreBytes = 0;
-    uint32_t spillLoadBytes = 0;
-    uint32_t sharedBytes = 0;
-};
-
 struct Compiled {
     /// The PTX text or the cubin's bytes; empty after an error.
     std::string image;
-    /// For a cubin only.
-    std::vector<KernelCost> costs;
     /// An error that has no place in the user's code, such as a missing NVRTC, is put on the first entry.
     Diagnostics diagnostics;
-    bool wasCached = false;
 };
 
 /// Compiles `emit(module)` with NVRTC, or takes the result from the cache on disk. Needs no GPU.

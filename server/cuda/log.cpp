@@ -11,21 +11,13 @@ namespace {
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t mostErrors = 20;
 
-/// The number that ends where `label` starts; 0 if there is none.
-uint32_t numberBefore(std::string_view line, std::string_view label) {
-    const size_t end = line.find(label);
-    uint32_t number = 0;
-    if (end != npos && end > 0)
-        std::from_chars(line.data() + (line.find_last_not_of("0123456789", end - 1) + 1), line.data() + end, number);
-    return number;
-}
-
 /// The line of Slang in a place such as "/a/b.slang(12)".
 SourceRange slangLine(const ir::Module& module, std::string_view place) {
     const size_t open = place.rfind('(');
     if (open == npos)
         return {};
-    const uint32_t line = numberBefore(place.substr(open), ")");
+    uint32_t line = 0;
+    std::from_chars(place.data() + open + 1, place.data() + place.size(), line);
     for (const ir::Origin& origin : module.origins) {
         const SourcePointer& file = origin.range.file;
         if (origin.isLibrary || !file || file->path() != place.substr(0, open) || line == 0 || line > file->lineCount())
@@ -80,8 +72,7 @@ Diagnostics readErrors(const ir::Module& module, std::string_view log) {
             else
                 errors.emplace_back(Code::DeviceError, inlineCudaOrEntry(module),
                                     withAdvice(concat(place, ": ", message)));
-        } else if (line.starts_with("ptxas") && (line.find("error") != npos || line.find("fatal ") != npos) &&
-                   !line.starts_with("ptxas info")) {
+        } else if (line.starts_with("ptxas") && line.find("error   :") != npos) {
             errors.emplace_back(Code::DeviceError, rangeOfEntry(module, 0),
                                 withAdvice(line.substr(line.find(": ") + 2)));
         }
@@ -91,29 +82,6 @@ Diagnostics readErrors(const ir::Module& module, std::string_view log) {
     if (errors.empty())
         errors.emplace_back(Code::DeviceError, rangeOfEntry(module, 0), withAdvice(log.substr(0, log.find('\n'))));
     return errors;
-}
-
-std::vector<KernelCost> readCosts(std::string_view log) {
-    constexpr std::string_view entryLabel = "Compiling entry function '";
-    std::vector<KernelCost> costs;
-    // The frames of the functions that a kernel calls follow its own.
-    bool isOwnFrame = false;
-    for (const std::string_view line : splitLines(log)) {
-        if (const size_t label = line.find(entryLabel); label != npos) {
-            const std::string_view rest = line.substr(label + entryLabel.size());
-            costs.push_back({std::string(rest.substr(0, rest.find('\'')))});
-            isOwnFrame = true;
-        } else if (isOwnFrame && line.find(" bytes stack frame") != npos) {
-            costs.back().stackBytes = numberBefore(line, " bytes stack frame");
-            costs.back().spillStoreBytes = numberBefore(line, " bytes spill stores");
-            costs.back().spillLoadBytes = numberBefore(line, " bytes spill loads");
-        } else if (isOwnFrame && line.find(" registers") != npos) {
-            costs.back().registers = numberBefore(line, " registers");
-            costs.back().sharedBytes = numberBefore(line, " bytes smem");
-            isOwnFrame = false;
-        }
-    }
-    return costs;
 }
 
 } // namespace slanglens::cuda

@@ -2,7 +2,8 @@
 
 // Reads what NVRTC and its assembler print.
 
-#include "cuda/compile.h"
+#include "base/diagnostic.h"
+#include "ir/ir.h"
 
 namespace slanglens::cuda {
 
@@ -11,8 +12,6 @@ std::vector<std::string_view> splitLines(std::string_view text);
 
 /// The errors of a failed compilation, each on its line of Slang. There is at least one.
 Diagnostics readErrors(const ir::Module& module, std::string_view log);
-
-std::vector<KernelCost> readCosts(std::string_view log);
 
 /// Where a failure of a whole entry is shown.
 SourceRange rangeOfEntry(const ir::Module& module, uint32_t entry);

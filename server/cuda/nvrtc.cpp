@@ -124,7 +124,7 @@ std::vector<int> supportedArchitectures() {
 NvrtcOutput runNvrtc(const std::string& source, std::span<const Header> headers, std::vector<std::string> options,
                      bool wantsCubin) {
     const Nvrtc& api = nvrtc();
-    // From 12.9 NVRTC starts the driver to keep a cache of its own, whose hits lose the assembler's log.
+    // From 12.9 NVRTC starts the driver to keep a cache of its own.
     if (std::pair(api.major, api.minor) >= std::pair(12, 9))
         options.emplace_back("--no-cache");
     std::vector<const char*> names, texts, words;

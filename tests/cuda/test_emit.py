@@ -94,6 +94,17 @@ def test_a_change_in_an_included_header_is_seen(slanglens, toolkit):
         assert value in emitted(slanglens, source, "ptx")
 
 
+def test_a_prelude_may_include_headers_written_for_nvcc(slanglens, toolkit):
+    source = r"""
+        float toTf32(float x) {
+            __requirePrelude("#include <cuda.h>\n#include <mma.h>");
+            __intrinsic_asm "nvcuda::wmma::__float_to_tf32($0)";
+        }
+        [CUDAKernel] void f(TensorView<float> t) { t[0] = toTf32(t[1]); }
+        """
+    assert slanglens("emit", slanglens.write("kernel.slang", source), *CUBIN).errors == []
+
+
 def test_inline_cuda_gets_cudas_own_types(gpu, slanglens):
     source = """
         float lengthSquared(float3 v) {
