@@ -3,6 +3,7 @@
 
     compare.py [--exe build/slanglens] [--large] [KERNEL...]
 
+The peers get their processor time and slanglens its elapsed time, so a busy machine counts against slanglens.
 A peer that is not on PATH is left out. Every result is compared with NumPy's, so a fast wrong answer fails the run.
 """
 
@@ -11,6 +12,7 @@ import ctypes
 import json
 import math
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -53,12 +55,17 @@ def runs_of(length: int) -> Callable[[int], tuple[int, int]]:
 
 
 KERNELS = [
-    Kernel("product", "plain", (16, 16), tiles, lambda a: a @ a, 128, 496),
-    Kernel("stencil", "plain", (16, 16), tiles, heat_step, 512, 4000),
-    Kernel("reduction", "plain", (256, 1), runs_of(16384), lambda a: a.reshape(-1, 64, 256).sum(1), 1024, 4096),
-    Kernel("tiledProduct", "cooperative", (16, 16), tiles, lambda a: a @ a, 128, 496),
-    Kernel("treeReduction", "cooperative", (256, 1), runs_of(256), lambda a: a.reshape(-1, 256).sum(1), 256, 4096),
+    Kernel("product", "plain", (16, 16), tiles, lambda a: a @ a, 64, 496),
+    Kernel("stencil", "plain", (16, 16), tiles, heat_step, 256, 2000),
+    Kernel("reduction", "plain", (256, 1), runs_of(16384), lambda a: a.reshape(-1, 64, 256).sum(1), 512, 2048),
+    Kernel("tiledProduct", "cooperative", (16, 16), tiles, lambda a: a @ a, 64, 496),
+    Kernel("treeReduction", "cooperative", (256, 1), runs_of(256), lambda a: a.reshape(-1, 256).sum(1), 128, 2048),
 ]
+
+
+def children_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def one_core() -> None:
@@ -108,11 +115,11 @@ class Problem:
         lines += [f"<size={self.expected.nbytes} float fill=0>", f"<size=4 uint> {self.side}"]
         (self.folder / "launch.sim").write_text("\n".join(lines) + "\n")
         command = ["oclgrind-kernel", "--data-races", "--uninitialized", str(self.folder / "launch.sim")]
-        start = time.perf_counter()
+        start = children_time()
         done = subprocess.run(command, capture_output=True, check=True, preexec_fn=one_core)
         if done.stderr:
             sys.exit(f"Oclgrind reported: {done.stderr.decode()[:2000]}")
-        return 1000 * (time.perf_counter() - start)
+        return 1000 * (children_time() - start)
 
     def native(self) -> float:
         source, library = self.folder / f"{self.kernel.name}.cpp", self.folder / f"{self.kernel.name}.so"
@@ -128,9 +135,9 @@ class Problem:
         uniforms = (ctypes.c_uint64 * 7)(*buffers, self.side)
         times = []
         for _ in range(TRIES):
-            start = time.perf_counter()
+            start = time.thread_time()
             entry(groups, None, uniforms)
-            times.append(1000 * (time.perf_counter() - start))
+            times.append(1000 * (time.thread_time() - start))
         self.verify(result)
         return min(times)
 
