@@ -90,7 +90,8 @@ Expr* Checker::readValue(const Type* type, Exprs& items, Span span) {
     if (!isWhole)
         return readAggregate(type, items, span);
     items = items.subspan(1);
-    const bool needsConstructor = isStruct(type) && !item->type->is(TypeKind::InitializerList) && !classify(item, type) && hasOwnConstructors(program_, type);
+    const bool needsConstructor = isStruct(type) && !item->type->is(TypeKind::InitializerList) &&
+                                  !classify(item, type) && hasOwnConstructors(program_, type);
     return needsConstructor ? construct(type, {&item, 1}, item->span) : convert(item, type);
 }
 
@@ -201,8 +202,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
             (fit.target.decl == scope_ ||
              (!arguments.empty() && std::ranges::equal(arguments, fieldsOf(program_, type->decl), {}, &Expr::type,
                                                        [&](Decl* field) { return fieldType(program_, type, field); })));
-        if ((fit.progress == Fit::Progress::Applicable && !isHidden) ||
-            hasOwnConstructors(program_, type))
+        if ((fit.progress == Fit::Progress::Applicable && !isHidden) || hasOwnConstructors(program_, type))
             return makeCall(constructors, arguments, span);
     }
     if (const Type* base = baseStruct(program_, type);
@@ -215,13 +215,14 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     Expr* made = nullptr;
     const auto fields = fieldsOf(program_, type->decl);
     // With one argument for each field, a scalar fills a whole vector.
-    const bool isMemberwise =
-        arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
-            return field->index < arguments.size()
-                       ? static_cast<bool>(classify(arguments[field->index], fieldType(program_, type, field))) &&
-                             !field->has(Modifier::Const) && visibilityOf(field) >= visibilityOf(type->decl)
-                       : field->syntax && field->syntax->value;
-        });
+    const bool isMemberwise = arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
+                                  return field->index < arguments.size()
+                                             ? (arguments[field->index]->type->is(TypeKind::InitializerList) ||
+                                                classify(arguments[field->index], fieldType(program_, type, field))) &&
+                                                   !field->has(Modifier::Const) &&
+                                                   visibilityOf(field) >= visibilityOf(type->decl)
+                                             : field->syntax && field->syntax->value;
+                              });
     ExprList converted;
     if (isMemberwise) {
         for (Expr* argument : arguments)
@@ -234,7 +235,8 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
                      counted(fields.size(), "field"));
     for (Decl* field : fields)
         if (!isLibraryStruct(type) && field->syntax && !field->syntax->value &&
-            visibilityOf(field) < visibilityOf(type->decl) && field->index < arguments.size() && !requireVisible(field, span))
+            visibilityOf(field) < visibilityOf(type->decl) && field->index < arguments.size() &&
+            !requireVisible(field, span))
             return failed(span);
     return made;
 }
@@ -257,12 +259,17 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
                     return finishCall(fit, constructors, span);
         return defaultValue(type, span);
     }
-    if (isShaped(type) && items.size() == 1 && classify(items[0], type) &&
-        !items[0]->type->is(TypeKind::InitializerList))
+    if (isShaped(type) && items.size() == 1 && !items[0]->type->is(TypeKind::InitializerList) &&
+        classify(items[0], type))
         return convert(items[0], type);
-    if (isShaped(type) && std::ranges::any_of(items, [](const Expr* item) { return isShaped(item->type); }))
-        if (Expr* composed = constructShaped(type, items, span))
+    // A list that fits a constructor means that constructor, so a float2x2 of {1, 2} has the rows (1, 1) and (2, 2).
+    if (isShaped(type)) {
+        Probe probe(*this);
+        if (Expr* composed = constructShaped(type, items, span)) {
+            probe.commit();
             return composed;
+        }
+    }
     if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
         return construct(type, items, span);
     Expr* made = isSingle(type) ? readValue(type, items, span) : readAggregate(type, items, span);
@@ -288,10 +295,9 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
             hasConstructor && conversion.kind != Conversion::Kind::Convert && only->type != type;
         if (conversion && !prefersConstructor) {
             Expr* converted = convert(only, type, true);
-            // A cast gives a value, even where it changes nothing.
-            return converted == only && !scope_->module->isLibrary && isSingle(type) && only->kind == ExprKind::Integer
-                       ? make(ExprKind::Convert, type, span, {only})
-                       : converted;
+            // `int(1)` is no longer a literal, so it does not convert as freely as one.
+            return converted == only && only->kind == ExprKind::Integer ? make(ExprKind::Convert, type, span, {only})
+                                                                        : converted;
         }
         if (!hasConstructor && only->kind == ExprKind::Integer && only->integer == 0 &&
             (isStruct(type) || type->is(TypeKind::Array)))

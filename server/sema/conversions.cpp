@@ -25,8 +25,8 @@ Conversion classifyPointer(const Type* from, const Type* to, bool isExplicit) {
     if (from->is(TypeKind::NullPointer))
         return to->is(TypeKind::Pointer) ? Conversion{Kind::Zero, 1} : Conversion{};
     if (from->is(TypeKind::Pointer) && to->is(TypeKind::Pointer)) {
-        const bool isSafe =
-            (from->element() == to->element() && isReadOnlyPointer(from) <= isReadOnlyPointer(to)) || to->element()->is(TypeKind::Void);
+        const bool isSafe = (from->element() == to->element() && isReadOnlyPointer(from) <= isReadOnlyPointer(to)) ||
+                            to->element()->is(TypeKind::Void);
         return convertAt(isSafe ? cost::unwrap : isExplicit ? cost::general : cost::impossible);
     }
     if (to->is(Scalar::Bool))
@@ -47,8 +47,10 @@ Conversion Checker::classifyBuiltin(Expr* value, const Type* to, bool isExplicit
         (isEnum(to) || (isEnum(from) && !to->is(Scalar::Bool) && elementOrSelf(to) != tagType(program_, from))))
         return {};
     // The library may write `x * 2` for a generic x. Users must write `x * T(2)`.
-    const bool isVectorCopy = from->is(TypeKind::Vector) && to->is(TypeKind::Vector) && numberKind(program_, from) == numberKind(program_, to);
-    if (!isExplicit && isAbstract(elementOrSelf(to)) && elementOrSelf(to) != elementOrSelf(from) && !scope_->module->isLibrary && !isVectorCopy)
+    const bool isVectorCopy = from->is(TypeKind::Vector) && to->is(TypeKind::Vector) &&
+                              numberKind(program_, from) == numberKind(program_, to);
+    if (!isExplicit && isAbstract(elementOrSelf(to)) && elementOrSelf(to) != elementOrSelf(from) &&
+        !scope_->module->isLibrary && !isVectorCopy)
         return {};
     const bool isEnumerated = isEnum(from) || isEnum(to);
     const bool isLiteral = value->kind == ExprKind::Integer && !isEnumerated;
@@ -153,14 +155,14 @@ void Checker::warnIfLossy(const Expr* value, const Type* to, int conversionCost)
 }
 
 Expr* Checker::convert(Expr* value, const Type* to, bool isExplicit) {
-    const Conversion conversion = classify(value, to, isExplicit);
     const Span span = value->span;
+    // Classifying a list builds it, so doing both at each level of nesting would take exponential time.
+    const Conversion conversion =
+        value->type->is(TypeKind::InitializerList) ? Conversion{Kind::List} : classify(value, to, isExplicit);
     Expr* converted = nullptr;
     switch (conversion.kind) {
-    case Kind::Identity: return value->type->is(TypeKind::InitializerList) ? failed(span) : value;
+    case Kind::Identity: return value;
     case Kind::Impossible:
-        if (value->type->is(TypeKind::InitializerList))
-            return fromList(to, value->operands, span);
         return error(Code::TypeMismatch, span, "expected ", quoted(to), ", but this is ", quoted(value->type),
                      !isExplicit && classify(value, to, true) ? "; convert it explicitly" : "");
     case Kind::List: return fromList(to, value->operands, span);

@@ -79,6 +79,14 @@ def test_a_misspelled_accessor_is_one_error(slanglens):
     assert only_error(slanglens, source)["code"] == "syntax-error"
 
 
+def test_deeply_nested_initializer_lists_fill_their_structs(slanglens):
+    depth = 60
+    structs = "struct S0 { float v; };" + "".join(f"struct S{n + 1} {{ S{n} v; }};" for n in range(depth))
+    value = "{" * (depth + 1) + "7" + "}" * (depth + 1)
+    source = f"{structs} float f() {{ S{depth} s = {value}; return s{'.v' * (depth + 1)}; }}"
+    assert float(slanglens.run(source, "f()").values["return"]) == 7
+
+
 def test_a_recursive_constant_that_ends_is_worked_out(slanglens):
     source = """
         struct Factorial<let N : int> { static const int value = N <= 1 ? 1 : N * Factorial<N - 1>.value; };

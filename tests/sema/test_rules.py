@@ -30,3 +30,9 @@ def test_slangc_agrees(fixture):
     rows = [row.split("\t") for row in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()]
     rejected = {int(row[3]) for row in rows if row[1:3] == ["error", str(fixture)]}
     assert rejected == {line for line, severity, _ in marks_in(fixture) if severity == "error"}
+
+
+def test_values(slanglens):
+    result = slanglens("test", Path(__file__).with_name("values.slang"), "--device", "cpu")
+    assert result.errors == []
+    assert [run["passed"] for run in result.json["runs"]] == [True] * 3
