@@ -110,7 +110,7 @@ const GlobalVariable& ModuleLowering::globalOf(DeclRef variable) {
     try {
         if (decl.storage == sema::Storage::Shared) {
             global.id = addGlobal(decl, global.type, ir::Storage::Shared);
-        } else if (value && decl.parent->isCallable() && mentionsLocal(*value)) {
+        } else if (decl.storage == sema::Storage::Static && value && mentionsLocal(*value)) {
             global.id = addGlobal(decl, global.type, ir::Storage::Private);
             global.flag = addGlobal(decl, boolType, ir::Storage::Private);
         } else if (decl.storage == sema::Storage::Static) {

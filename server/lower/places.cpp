@@ -71,7 +71,11 @@ const Place* BodyLowering::variablePlace(const Expr& expr) {
         return valuePlace(type, requiredConstant(variable, type));
     if (decl->storage != sema::Storage::Local || decl->kind == sema::DeclKind::EnumCase)
         return globalPlace(variable, type);
-    unsupported("a static's initializer cannot use the local '", decl->name, "' in a run");
+    // The initializer of a `static const` local is lowered apart from its function.
+    const bool isConstant = decl->kind == sema::DeclKind::Variable && !expr.isAssignable;
+    if (const Expr* constant = isConstant ? sema::initializerOf(program_, decl) : nullptr)
+        return valuePlace(type, value(*constant));
+    unsupported("'", decl->name, "' is not a constant, so it has no value here");
 }
 
 const Place* BodyLowering::globalPlace(DeclRef variable, SemaType type) {

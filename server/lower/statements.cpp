@@ -160,7 +160,8 @@ void BodyLowering::declare(const Stmt& declaration) {
 
 /// Most statics are initialized when the thread starts. One that needs its function's variables waits until here.
 void BodyLowering::declareStatic(const Stmt& declaration) {
-    if (!declaration.value || !mentionsLocal(*declaration.value))
+    if (declaration.variable->storage != sema::Storage::Static || !declaration.value ||
+        !mentionsLocal(*declaration.value))
         return;
     const DeclRef variable{declaration.variable, context_.arguments};
     const ValueId flag = globalAddress(lowering_.globalOf(variable).flag);

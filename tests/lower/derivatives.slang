@@ -81,9 +81,7 @@ struct Gate : IGate, IDifferentiable
 // The requirement's derivative takes `this` as it is, and Gate's own takes a pair.
 float slopeOf<G : IGate>(G gate, float at)
 {
-    var x = diffPair(at);
-    bwd_diff(gate.apply)(x, 1.0);
-    return x.d;
+    return fwd_diff(gate.apply)(diffPair(at, 1.0)).d;
 }
 
 // @run ofRequirement(gain = 2)

@@ -34,6 +34,15 @@ int firstSeen(int x)
 // @expect return = [3, 3]
 int2 fromParameter(int x) { return int2(firstSeen(x), firstSeen(x + 1)); }
 
+// @run fromLocalConstant(i = 1)
+// @expect return = 5
+float fromLocalConstant(int i)
+{
+    const float step = 2.5;
+    static const float steps[2] = { step, 2 * step };
+    return steps[i];
+}
+
 struct Weight { float value; int id; }
 static const float unit = 0.5;
 static const float2 table[] = { float2(unit, 1), float2(2, 3) * unit };
