@@ -42,6 +42,9 @@ bool isCountedLoop(Program& program, const Stmt& start, const Stmt& loop) {
     const bool isOnLeft = names(*test.operands[0], counter);
     if (!isOnLeft && !names(*test.operands[1], counter))
         return false;
+    // slangc loses sight of a signed counter that is compared as unsigned.
+    if (isSignedInteger(counter->type->scalar) && !isSignedInteger(test.operands[0]->type->scalar))
+        return false;
     const Operator op = isOnLeft ? test.op : mirrored(test.op);
     const int64_t stride = strideOf(program, *loop.step, counter);
     const bool approaches = op == Operator::Less || op == Operator::LessEqual         ? stride > 0

@@ -18,7 +18,7 @@ public:
                          checked.decl.attribute(NAME("Differentiable")) ||
                          checked.decl.attribute(NAME("BackwardDifferentiable"))) {}
 
-    void report() {
+    void reportFlow() {
         findVariablesInMemory();
         const Decl& decl = function.decl;
         for (const Decl* parameter : decl.parameters) {
@@ -28,13 +28,32 @@ public:
         set(&decl, varies | (decl.kind != DeclKind::Constructor && !isThisConstant(decl) ? carries : 0));
         run();
         reportCalls();
-        reportLoops();
+    }
+
+    /// After reportFlow().
+    void reportLoops() {
+        Set<const Stmt*> counted;
+        forEachStmt(function.body, [&](const Stmt& stmt) {
+            for (size_t i = 1; i < stmt.statements.size(); i++)
+                if (stmt.statements[i]->kind == StmtKind::Loop &&
+                    isCountedLoop(program_, *stmt.statements[i - 1], *stmt.statements[i]))
+                    counted.insert(stmt.statements[i]);
+            if (stmt.kind == StmtKind::Loop && repeats(stmt) && !stmt.maxIterations && !stmt.forcesUnroll &&
+                !counted.contains(&stmt))
+                findings_.push_back({Code::UnboundedLoop,
+                                     keywordOf(stmt),
+                                     "a loop in a differentiable function needs a bound: give it '[MaxIters(n)]' or "
+                                     "'[ForceUnroll]'",
+                                     {},
+                                     {},
+                                     isEndless(program_, stmt)});
+        });
     }
 
 private:
     /// The value has a derivative that may not be zero.
     static constexpr Bits carries = 1;
-    /// It was made from more than literals.
+    /// It is more than a scalar made from literals.
     static constexpr Bits varies = 2;
     /// Two bits for each of the first calls that have no derivative: its result flows here, directly or through memory.
     static constexpr size_t mostSuspects = 31;
@@ -80,7 +99,8 @@ private:
     }
 
     Bits evaluate(const Expr& expr) override {
-        const Bits bits = factsOf(expr);
+        const Bits bits =
+            factsOf(expr) | (expr.type->is(TypeKind::Scalar) || expr.type->is(TypeKind::Pack) ? 0 : varies);
         return (bits & ~varies) == 0 || isDifferentiable(expr.type) ? bits : bits & varies;
     }
 
@@ -88,7 +108,7 @@ private:
         switch (expr.kind) {
         case ExprKind::Variable: {
             const Decl& variable = *expr.target.decl;
-            return isOwn(variable) ? get(&variable) : variable.storage == sema::Storage::Constant ? 0 : varies;
+            return isOwn(variable) ? get(&variable) : varies;
         }
         case ExprKind::This: return get(&function.decl);
         case ExprKind::Current: return current_;
@@ -303,25 +323,6 @@ private:
         }
     }
 
-    void reportLoops() {
-        Set<const Stmt*> counted;
-        forEachStmt(function.body, [&](const Stmt& stmt) {
-            for (size_t i = 1; i < stmt.statements.size(); i++)
-                if (stmt.statements[i]->kind == StmtKind::Loop &&
-                    isCountedLoop(program_, *stmt.statements[i - 1], *stmt.statements[i]))
-                    counted.insert(stmt.statements[i]);
-            if (stmt.kind == StmtKind::Loop && repeats(stmt) && !stmt.maxIterations && !stmt.forcesUnroll &&
-                !counted.contains(&stmt))
-                findings_.push_back({Code::UnboundedLoop,
-                                     keywordOf(stmt),
-                                     "a loop in a differentiable function needs a bound: give it '[MaxIters(n)]' or "
-                                     "'[ForceUnroll]'",
-                                     {},
-                                     {},
-                                     isEndless(program_, stmt)});
-        });
-    }
-
     /// The `for`, `while` or `do`, after any attributes.
     static syntax::Span keywordOf(const Stmt& loop) {
         for (uint32_t token = loop.span.first; token <= loop.span.last; token++) {
@@ -347,11 +348,24 @@ private:
     const Expr* excused_ = nullptr;
 };
 
+int genericDepth(const Decl* decl) {
+    return decl ? genericDepth(decl->parent) + (decl->syntax && !decl->syntax->genericParameters.empty() ? 1 : 0) : 0;
+}
+
 } // namespace
 
 void checkDerivatives(const Function& function, Findings& findings) {
-    if (hasDifferentiableAttribute(function.decl))
-        Derivatives(function, findings).report();
+    if (!hasDifferentiableAttribute(function.decl))
+        return;
+    const size_t first = findings.size();
+    Derivatives derivatives(function, findings);
+    derivatives.reportFlow();
+    // slangc checks nothing in a generic method of a generic type. Its loops may get their bounds from the arguments.
+    if (genericDepth(&function.decl) < 2)
+        derivatives.reportLoops();
+    else
+        for (Finding& finding : std::span(findings).subspan(first))
+            finding.isMild = true;
 }
 
 } // namespace slanglens::flow

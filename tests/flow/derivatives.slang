@@ -19,6 +19,10 @@ float ofIndex(int i) { return i; }
 [Differentiable] void nested(float x) { var p = diffPair(x); bwd_diff(copy)(p, 1.0); } // error: non-differentiable-call
 [ForwardDifferentiable] float forward(float x) { return forwardOnly(x); }
 [Differentiable] float excused(float x) { return no_diff opaque(opaque(x)); }
+static const float gain = 2;
+[Differentiable] float ofConstant() { return opaque(gain); } // error: non-differentiable-call
+float ofPack<each T>(expand each T values) { return 1; }
+[Differentiable] float ofNothing() { return ofPack(); }
 [Differentiable] float ofLiteral(float x) { return x * opaque(1.0); }
 [Differentiable] float ofInteger(float x, int i) { return x * ofIndex(i); }
 [Differentiable] float onlyTested(float x) { return opaque(x) > 0 ? x : 0.0; }
@@ -51,6 +55,13 @@ float ofIndex(int i) { return i; }
 [Differentiable] void otherVariable(int j) { for (int i = 0; j < 5; i++) {} } // error: unbounded-loop
 [Differentiable] void changedInside(int n) { for (int i = 0; i < 5; i++) i += n; } // error: unbounded-loop
 [Differentiable] void endless() { for (int i = 0; i < 3;) {} } // warning: unbounded-loop
+[Differentiable] void mixedSigns() { for (int i = 0; i < 3u; i++) {} } // error: unbounded-loop
 [Differentiable] void counted() { for (int i = 0; i < 4; i += 2) {} for (uint i = 4; 0 < i; i--) {} }
 [Differentiable] void bounded(int n) { [MaxIters(8)] while (n > 0) n--; }
 [Differentiable] void runsOnce(int n) { do { n++; } while (false); while (n > 0) break; }
+
+struct Outer<T>
+{
+    [Differentiable] void loops<let N : int>() { for (int i = 0; i < N; i++) {} }
+    [Differentiable] float calls<let N : int>(float x) { return opaque(x); } // warning: non-differentiable-call
+};
