@@ -33,6 +33,7 @@ dependencies:
   - nodejs=22
   - code-server
   - nvim
+  - unibilium=2.1.1 # this nvim does not start with a later one
   - helix
   - tmux
   # Test scripts and linters
