@@ -2,8 +2,7 @@
 
 #include "base/text.h"
 #include "cli/output.h"
-
-#include <nlohmann/json.hpp>
+#include "run/json.h"
 
 #include <algorithm>
 #include <cctype>
@@ -11,17 +10,7 @@
 namespace slanglens::cli {
 namespace {
 
-using Json = nlohmann::json;
-
 std::string dump(const Json& document) { return document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
-
-template <class Range, class Convert>
-Json arrayOf(const Range& range, Convert convert) {
-    Json array = Json::array();
-    for (const auto& element : range)
-        array.push_back(convert(element));
-    return array;
-}
 
 Json withPlace(const SourceRange& range, Json object) {
     const Place start(range, range.begin);

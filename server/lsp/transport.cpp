@@ -1,13 +1,13 @@
 #include "lsp/transport.h"
 
 #include "base/text.h"
+#include "platform/system.h"
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
-#include <unistd.h>
 
 namespace slanglens::lsp {
 namespace {
@@ -67,10 +67,8 @@ std::vector<Message> takeMessages(std::string& input) {
 void readInput(Inbox& inbox) {
     std::string input;
     std::vector<char> chunk(size_t{1} << 16);
-    for (ssize_t count = 0; (count = read(STDIN_FILENO, chunk.data(), chunk.size())) != 0;) {
-        if (count < 0 && errno != EINTR)
-            break;
-        input.append(chunk.data(), std::max<ssize_t>(count, 0));
+    while (const size_t count = platform::readInput(chunk)) {
+        input.append(chunk.data(), count);
         inbox.post(takeMessages(input));
     }
     inbox.post({{"exit"}});

@@ -2,20 +2,19 @@
 
 // JSON-RPC on standard input and output.
 
+#include "run/json.h"
+
 #include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 namespace slanglens::lsp {
-
-using Json = nlohmann::json;
 
 /// The value at the end of a path of keys, or null if any step is missing.
 const Json& lookup(const Json& json, std::initializer_list<const char*> keys);

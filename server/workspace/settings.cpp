@@ -1,11 +1,11 @@
 #include "workspace/settings.h"
 
 #include "base/text.h"
+#include "platform/system.h"
 #include "workspace/files.h"
 
 #include <algorithm>
 #include <filesystem>
-#include <fnmatch.h>
 
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
@@ -146,7 +146,7 @@ Options Project::optionsFor(const std::string& path) const {
     Options result = options;
     for (const FileRule& rule : rules) {
         const std::string relative = std::filesystem::path(path).lexically_relative(folderOf(file->path())).string();
-        if (fnmatch(rule.pattern.c_str(), relative.c_str(), 0) == 0)
+        if (platform::matchesPattern(rule.pattern, relative))
             result.overlay(rule.options);
     }
     return result;

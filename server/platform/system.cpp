@@ -1,0 +1,21 @@
+#include "platform/system.h"
+
+#include <cerrno>
+#include <fnmatch.h>
+#include <unistd.h>
+
+namespace slanglens::platform {
+
+size_t readInput(std::span<char> buffer) {
+    ssize_t count = 0;
+    do
+        count = read(STDIN_FILENO, buffer.data(), buffer.size());
+    while (count < 0 && errno == EINTR);
+    return count < 0 ? 0 : static_cast<size_t>(count);
+}
+
+bool matchesPattern(const std::string& pattern, const std::string& path) {
+    return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
+}
+
+} // namespace slanglens::platform
