@@ -8,7 +8,7 @@ def start_server(executable, tmp_path):
     clients = []
 
     def start():
-        clients.append(Client(executable, tmp_path))
+        clients.append(Client([executable, "lsp"], tmp_path))
         return clients[-1]
 
     yield start

@@ -22,12 +22,10 @@ def frame(message):
 
 
 class Client:
-    def __init__(self, executable, folder):
+    def __init__(self, command, folder):
         self.folder = folder
         environment = {**os.environ, "SLANGLENS_CACHE": str(folder / ".cache")}
-        self.process = subprocess.Popen(
-            [executable, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-        )
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self.received = []
         self.settings = {}
         self._inbox = queue.Queue()
@@ -44,9 +42,9 @@ class Client:
     def _read(self):
         length = 0
         for line in self.process.stdout:
-            if line.strip():
+            if line.lower().startswith(b"content-length"):
                 length = int(line.split(b":")[1])
-            else:
+            elif not line.strip():
                 self._inbox.put(json.loads(self.process.stdout.read(length)))
         self._inbox.put(None)
 
