@@ -32,8 +32,6 @@ dependencies:
   # The extension, and the editors that tests drive
   - nodejs=22
   - code-server
-  - nvim
-  - unibilium=2.1.1 # this nvim does not start with a later one
   - helix
   - tmux
   # Test scripts and linters

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 MANAGER = """#!/bin/sh
 echo "${0##*/}" >> "$CALLS"
 while [ "$1" != --prefix ]; do shift; done
-mkdir -p "$2/conda-meta"
+mkdir -p "$2/conda-meta" "$2/bin"
 """
 
 
@@ -22,7 +22,7 @@ class Checkout:
         shutil.copy(ROOT / "environment.yml", self.root)
         self.log.touch()
         self.tools.mkdir()
-        for name in "bash cat chmod cp dirname mkdir printenv rm uname".split():
+        for name in "bash cat chmod cp dirname ln mkdir printenv rm uname".split():
             (self.tools / name).symlink_to(shutil.which(name))
 
     def add_tool(self, name, script=MANAGER):
@@ -48,10 +48,10 @@ def checkout(tmp_path):
 def test_the_environment_is_created_once_and_again_after_a_change(checkout, manager):
     checkout.add_tool(manager)
     assert checkout.enter().stdout == checkout.enter().stdout == f"{checkout.root}/.env\n"
-    assert checkout.calls == [manager]
+    assert checkout.calls == [manager] * 2
     (checkout.root / "environment.yml").write_text("dependencies: [cmake]\n")
     checkout.enter()
-    assert checkout.calls == [manager, manager]
+    assert checkout.calls == [manager] * 4
 
 
 def test_micromamba_is_fetched_when_there_is_no_manager(checkout):
@@ -60,7 +60,7 @@ def test_micromamba_is_fetched_when_there_is_no_manager(checkout):
         "curl", f'#!/bin/sh\nwhile [ "$1" != --output ]; do shift; done\ncp "{checkout.tools}/download" "$2"\n'
     )
     assert checkout.enter().returncode == 0
-    assert checkout.calls == ["micromamba"]
+    assert checkout.calls == ["micromamba"] * 2
 
 
 def test_a_failed_download_says_what_to_do(checkout):
