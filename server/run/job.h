@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "syntax/unit.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,13 @@
 namespace slanglens::run {
 
 enum class Task : uint8_t { Run, Gradcheck };
+
+/// One thread of a launch.
+struct ThreadPlace {
+    std::array<uint32_t, 3> block = {};
+    std::array<uint32_t, 3> thread = {};
+    bool operator==(const ThreadPlace&) const = default;
+};
 
 struct Job {
     Task task = Task::Run;
@@ -41,6 +49,22 @@ struct Job {
     bool fastMath = false;
     /// Where to write the results as .npy files; nowhere if empty.
     std::string saveFolder;
+    /// Where to write the files of each `TensorFiles`; nowhere if empty. The caller removes them.
+    std::string viewFolder;
+
+    /// Report what each line did, in `Report::trace`.
+    bool wantsValues = false;
+    /// The thread whose values are shown. One outside the launch is moved to the nearest inside.
+    ThreadPlace thread;
+};
+
+/// Paths of .npy files, all of one shape, little-endian and in C order. A path is empty if there is no such file.
+struct TensorFiles {
+    std::string values;
+    /// Of bool: the elements that nothing wrote. Only if there are any.
+    std::string unwritten;
+    /// Of float64, from the `@expect` line that names the whole tensor.
+    std::string expected;
 };
 
 /// A tensor, buffer or returned value after the run. For gradcheck, the verdict on one input.
@@ -59,11 +83,57 @@ struct ValueReport {
     SourceRange declaration;
     /// The run gave it other values than it started with.
     bool isChanged = false;
+    /// If the job has a `viewFolder`.
+    TensorFiles files;
 };
 
 struct PrintReport {
     SourceRange range;
     std::string text;
+};
+
+enum class ProbeKind : uint8_t {
+    Value,     ///< a declaration or an assignment
+    Condition, ///< of an `if` or a `switch`
+    Return,
+    Loop,      ///< has no value; `count` is of its iterations
+    Statement, ///< any other, or one whose value cannot be shown; it has no value
+};
+
+/// What happened at one place in the user's code.
+struct ProbeReport {
+    ProbeKind kind = ProbeKind::Statement;
+    /// The statement; of an `if`, a `switch` or a loop, only its head.
+    SourceRange range;
+    /// What was declared or assigned, as it is written: "sum", "output[i]". Otherwise empty.
+    std::string name;
+    /// For the end of the line: "sum = 1 … 10 (×4)", "true", "4 iterations". Empty if there is nothing to show.
+    std::string text;
+    /// How often the chosen thread came here, and the values that it had the first and the last time.
+    uint64_t count = 0;
+    std::string first;
+    std::string last;
+    /// The chosen thread never came here.
+    bool isSkipped = false;
+    /// Over all threads: "0 to 25", "0 to 25, and NaN", "always true". Empty if there is no value.
+    std::string spread;
+    uint64_t threadsReached = 0;
+};
+
+/// A run, line by line.
+struct Trace {
+    ThreadPlace thread;
+    std::array<uint32_t, 3> gridSize = {};
+    std::array<uint32_t, 3> blockSize = {};
+    /// In the order of the source. Functions that the launch cannot reach have none.
+    std::vector<ProbeReport> probes;
+};
+
+/// The first thread that caused the diagnostic with this code and range.
+struct Culprit {
+    Code code = {};
+    SourceRange range;
+    ThreadPlace thread;
 };
 
 /// Its ranges point into the text that ran, which may be older than the editor's.
@@ -80,6 +150,9 @@ struct Report {
     double milliseconds = 0;
     std::vector<PrintReport> printed;
     std::vector<ValueReport> values;
+    /// If the job wants values, and the launch ran to its end.
+    std::optional<Trace> trace;
+    std::vector<Culprit> culprits;
     uint32_t expectationsMet = 0;
     bool isCancelled = false;
 };

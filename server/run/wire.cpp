@@ -27,8 +27,9 @@ private:
         input_.remove_prefix(input_.copy(static_cast<char*>(data), size));
     }
 
+    /// Only types with no padding, whose every byte has a value.
     template <class Plain>
-        requires std::is_trivially_copyable_v<Plain>
+        requires std::has_unique_object_representations_v<Plain> || std::is_floating_point_v<Plain>
     void move(Plain& value) {
         bytes(&value, sizeof value);
     }
@@ -53,6 +54,13 @@ private:
             move(element);
     }
 
+    template <class Content>
+    void move(std::optional<Content>& content) {
+        if (count(content.has_value()) == 0)
+            return;
+        move(content ? *content : content.emplace());
+    }
+
     /// A file's text goes along the first time that it is named.
     void move(SourcePointer& file) {
         const size_t index = count(static_cast<size_t>(std::ranges::find(files_, file) - files_.begin()));
@@ -75,17 +83,25 @@ private:
     void move(Diagnostic& x) { (*this)(x.code, x.severity, x.range, x.message, x.notes, x.fixes); }
     void move(syntax::MacroDefinition& x) { (*this)(x.name, x.value); }
     void move(PrintReport& x) { (*this)(x.range, x.text); }
-    void move(ValueReport& x) { (*this)(x.name, x.type, x.brief, x.text, x.statistics, x.declaration, x.isChanged); }
+    void move(TensorFiles& x) { (*this)(x.values, x.unwritten, x.expected); }
+    void move(ValueReport& x) {
+        (*this)(x.name, x.type, x.brief, x.text, x.statistics, x.declaration, x.isChanged, x.files);
+    }
+    void move(ProbeReport& x) {
+        (*this)(x.kind, x.range, x.name, x.text, x.count, x.first, x.last, x.isSkipped, x.spread, x.threadsReached);
+    }
+    void move(Trace& x) { (*this)(x.thread, x.gridSize, x.blockSize, x.probes); }
+    void move(Culprit& x) { (*this)(x.code, x.range, x.thread); }
     void move(Stage& x) { (*this)(x.seconds, x.isRunning, x.anchor); }
     void move(Reply& x) { (*this)(x.report, x.isLast); }
     void move(Job& x) {
         (*this)(x.task, x.path, x.unsaved, x.macros, x.searchPaths, x.commentLine, x.launch, x.backwardLaunch,
                 x.skipsUndifferentiable, x.device, x.timeLimitSeconds, x.sanitize, x.measureCosts, x.fastMath,
-                x.saveFolder);
+                x.saveFolder, x.viewFolder, x.wantsValues, x.thread);
     }
     void move(Report& x) {
-        (*this)(x.diagnostics, x.launch, x.isInferred, x.anchor, x.device, x.milliseconds, x.printed, x.values,
-                x.expectationsMet, x.isCancelled);
+        (*this)(x.diagnostics, x.launch, x.isInferred, x.anchor, x.device, x.milliseconds, x.printed, x.values, x.trace,
+                x.culprits, x.expectationsMet, x.isCancelled);
     }
 
     void move(Message& message) {
