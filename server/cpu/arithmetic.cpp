@@ -210,8 +210,9 @@ Operation floatOperation(Op op) {
     case Op::Fma: return vectorized<[](T a, T b, T c) { return std::fma(a, b, c); }>;
     case Op::Remainder: return laneByLane<[](T a, T b) { return std::fmod(a, b); }>;
     case Op::Atan2: return laneByLane<[](T a, T b) { return std::atan2(a, b); }>;
-    case Op::Pow: return laneByLane<[](T a, T b) { return std::pow(a, b); }>;
-    // clang-format off
+    case Op::Pow:
+        return laneByLane<[](T a, T b) { return std::pow(a, b); }>;
+        // clang-format off
     LIBRARY_CALL(Exp, exp) LIBRARY_CALL(Exp2, exp2)
     LIBRARY_CALL(Log, log) LIBRARY_CALL(Log2, log2) LIBRARY_CALL(Log10, log10)
     LIBRARY_CALL(Sin, sin) LIBRARY_CALL(Cos, cos) LIBRARY_CALL(Tan, tan)
@@ -220,8 +221,8 @@ Operation floatOperation(Op op) {
     LIBRARY_CALL(Asinh, asinh) LIBRARY_CALL(Acosh, acosh) LIBRARY_CALL(Atanh, atanh)
     case Op::Less:
     case Op::LessEqual: return orderOperation<T>(op);
-    // clang-format on
-    default: return ringOperation<T>(op);
+        // clang-format on
+        default : return ringOperation<T>(op);
     }
 }
 

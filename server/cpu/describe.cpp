@@ -110,7 +110,8 @@ std::string describeElement(const Job& job, const Region& region, uint64_t offse
     else
         return concat("byte ", offset, " of ", describeRegion(job, region));
     const std::string_view name = nameOf(job, region);
-    return name.empty() ? concat("element ", path, " of ", describeRegion(job, region)) : concat('\'', name, path, '\'');
+    return name.empty() ? concat("element ", path, " of ", describeRegion(job, region))
+                        : concat('\'', name, path, '\'');
 }
 
 std::string describeValue(Scalar scalar, uint64_t bits) {
@@ -122,8 +123,9 @@ std::string describeValue(Scalar scalar, uint64_t bits) {
     if (std::isnan(value))
         return "NaN";
     std::array<char, 32> text{};
-    return {text.data(), scalar == Scalar::F64 ? std::to_chars(text.begin(), text.end(), value).ptr
-                                               : std::to_chars(text.begin(), text.end(), static_cast<float>(value)).ptr};
+    return {text.data(), scalar == Scalar::F64
+                             ? std::to_chars(text.begin(), text.end(), value).ptr
+                             : std::to_chars(text.begin(), text.end(), static_cast<float>(value)).ptr};
 }
 
 } // namespace slanglens::cpu

@@ -109,7 +109,8 @@ Operand Linker::operandAt(uint32_t offset, const RegisterInfo& info) const {
 
 uint32_t Linker::reserve(uint64_t bytes) {
     if (program_.registerBytes + bytes > maxRegisterBytes)
-        throw Refusal{{Code::LimitExceeded, {},
+        throw Refusal{{Code::LimitExceeded,
+                       {},
                        concat("the variables of one block need more than ", maxRegisterBytes >> 30, " GiB")}};
     const uint32_t offset = program_.registerBytes;
     program_.registerBytes += static_cast<uint32_t>(bytes);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Follows NaNs from where they are made to the outputs. A new NaN gets a tag in its payload, which the processor carries
-// through arithmetic at no cost. The tag is taken off before the program or the user can see it.
+// Follows NaNs from where they are made to the outputs. A new NaN gets a tag in its payload, which the processor
+// carries through arithmetic at no cost. The tag is taken off before the program or the user can see it.
 
 #include "cpu/region.h"
 

@@ -38,8 +38,7 @@ uint64_t Ordering::tick() { return clock_ = std::min(clock_ + 1, clockLimit_); }
 
 uint64_t Ordering::waveClock(uint32_t lane, uint32_t other) const {
     const Warp& warp = warps_[lane / warpSize];
-    return warp.partial.empty() ? warp.clock
-                                : std::max(warp.clock, warp.partial[0][lane % warpSize][other % warpSize]);
+    return warp.partial.empty() ? warp.clock : std::max(warp.clock, warp.partial[0][lane % warpSize][other % warpSize]);
 }
 
 bool Ordering::precedesFinely(Stamp earlier, uint32_t lane) const {

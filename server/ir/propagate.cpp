@@ -60,7 +60,8 @@ private:
         }
         if (!isPure(instruction.op))
             return copy(value);
-        const ValueId result = instruction.op == Op::Extract
+        const ValueId result =
+            instruction.op == Op::Extract
                 ? extract(mapped(instruction.operands[0]), static_cast<uint32_t>(instruction.immediate))
                 : folder_.emit(instruction.op, instruction.type, mappedOperands(instruction), instruction.immediate);
         const bool findsAddress = module[instruction.type].kind == TypeKind::Pointer && at(result).op != instruction.op;

@@ -79,7 +79,8 @@ public:
                 continue;
             if (!isDoc(above) && !doc.empty())
                 added_.emplace(line, doc);
-            if (decl->kind == DeclKind::Struct || decl->kind == DeclKind::Interface || decl->kind == DeclKind::Extension)
+            if (decl->kind == DeclKind::Struct || decl->kind == DeclKind::Interface ||
+                decl->kind == DeclKind::Extension)
                 visit(decl->members, doc);
         }
     }
@@ -142,9 +143,9 @@ std::string tableSource(std::string_view table, const Entries& entries) {
         for (const Piece& piece : itsPieces)
             append(pieces, '{', piece.file, ',', piece.begin, ',', piece.end, "},\n");
     }
-    return concat("constexpr std::string_view ", table, "Names[] = {\n", names, "};\n",   //
-                  "constexpr uint32_t ", table, "Starts[] = {", starts, "};\n",           //
-                  "constexpr Piece ", table, "Pieces[] = {\n", pieces, "};\n",            //
+    return concat("constexpr std::string_view ", table, "Names[] = {\n", names, "};\n", //
+                  "constexpr uint32_t ", table, "Starts[] = {", starts, "};\n",         //
+                  "constexpr Piece ", table, "Pieces[] = {\n", pieces, "};\n",          //
                   "constinit const Table ", table, "Table{", table, "Names, ", table, "Starts, ", table, "Pieces};\n");
 }
 

@@ -112,7 +112,9 @@ bool isConstantVariable(const Expr& expr) {
            (decl->storage == Storage::Constant || decl->has(Modifier::Const) || decl->has(Modifier::Constexpr));
 }
 
-bool mentionsConstant(const Type* type) { return type->is(TypeKind::Constant) || std::ranges::any_of(type->arguments, mentionsConstant); }
+bool mentionsConstant(const Type* type) {
+    return type->is(TypeKind::Constant) || std::ranges::any_of(type->arguments, mentionsConstant);
+}
 
 std::optional<double> realOf(Program& program, const Expr& expr) {
     if (integerScalar(program, expr.type)) {
@@ -215,7 +217,8 @@ const Type* valueOf(Program& program, DeclRef constant) {
     if (isRecursiveUse || (decl->has(Modifier::Extern) && !decl->syntax->value))
         return makeType(program, TypeKind::Constant, constant);
     if (decl->state->valueStage == Stage::Working) {
-        sinkFor(decl).add(Code::RecursiveDefinition, decl->span, concat("the value of '", decl->name, "' depends on itself"));
+        sinkFor(decl).add(Code::RecursiveDefinition, decl->span,
+                          concat("the value of '", decl->name, "' depends on itself"));
         return program.error;
     }
     if (!decl->state->value) {
@@ -227,7 +230,8 @@ const Type* valueOf(Program& program, DeclRef constant) {
         decl->state->value = constantOf(program, *initializer);
         decl->state->valueStage = stage;
     }
-    const bool isOpen = std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
+    const bool isOpen =
+        std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
     if (isOpen && decl->state->value && mentionsConstant(decl->state->value))
         return makeType(program, TypeKind::Constant, constant);
     return substitute(program, decl->state->value, constant);
@@ -262,14 +266,20 @@ const Type* constantOf(Program& program, const Expr& expr) {
     case ExprKind::Conditional: return operatorConstant(program, expr);
     case ExprKind::Index: {
         const Expr& array = *expr.operands[0];
-        const Expr* list = isConstantVariable(array) && array.target.arguments.empty() ? initializerOf(program, array.target.decl) : nullptr;
+        const Expr* list = isConstantVariable(array) && array.target.arguments.empty()
+                               ? initializerOf(program, array.target.decl)
+                               : nullptr;
         const auto index = static_cast<size_t>(knownInteger(constantOf(program, *expr.operands[1])).value_or(-1));
-        return list && list->kind == ExprKind::Aggregate && index < list->operands.size() ? constantOf(program, *list->operands[index]) : nullptr;
+        return list && list->kind == ExprKind::Aggregate && index < list->operands.size()
+                   ? constantOf(program, *list->operands[index])
+                   : nullptr;
     }
     case ExprKind::PackQuery: {
         const Expr& whole = *expr.operands[0];
         const bool isFirst = expr.integer == static_cast<int64_t>(TypeQuery::First);
-        return whole.kind == ExprKind::Aggregate ? constantOf(program, *(isFirst ? whole.operands.front() : whole.operands.back())) : nullptr;
+        return whole.kind == ExprKind::Aggregate
+                   ? constantOf(program, *(isFirst ? whole.operands.front() : whole.operands.back()))
+                   : nullptr;
     }
     default: return nullptr;
     }

@@ -281,9 +281,8 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
     if (type->hasError || std::ranges::any_of(arguments, [](const Expr* argument) { return argument->type->hasError; }))
         return failed(span);
     if (type->is(TypeKind::Void) && arguments.size() <= 1) {
-        ExprList steps(arguments.begin(), arguments.end());
-        steps.push_back(make(ExprKind::Zero, type, span));
-        return make(ExprKind::Sequence, type, span, steps);
+        Expr* nothing = make(ExprKind::Zero, type, span);
+        return arguments.empty() ? nothing : make(ExprKind::Sequence, type, span, {arguments[0], nothing});
     }
     const Operand constructors = constructorsOf(type, span);
     const Fit fit = constructors.candidates.empty() ? Fit{} : chooseOverload(constructors, arguments);

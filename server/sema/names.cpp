@@ -253,7 +253,9 @@ Operand Checker::undefinedName(Name name, Span span) {
         if (isTypeContainer(scope) && scope->state->signature != Stage::Working && selfType(program_, scope)->hasError)
             return asOperand(failed(span));
     // What is broken may have declared it, and one mistake gets one error.
-    const bool isBroken = scope_->syntax && (scope_->syntax->isBroken || (isBody_ && scope_->syntax->body && syntax::isBroken(*scope_->syntax->body)));
+    const bool isBroken =
+        scope_->syntax &&
+        (scope_->syntax->isBroken || (isBody_ && scope_->syntax->body && syntax::isBroken(*scope_->syntax->body)));
     const bool isRepeated = isBody_ && std::ranges::count(sink_->reports, name, &Report::undefined);
     if (stateOf(scope_->module).hasMissingImport || isBroken || isRepeated)
         return asOperand(failed(span));

@@ -99,8 +99,12 @@ int compare(Program& program, const Fit& a, const Fit& b) {
     if (const auto order = key(a) <=> key(b); order != 0)
         return order < 0 ? -1 : 1;
     // Of two that differ only in their constraints, the stricter wins.
-    const auto shapeOf = [](const Fit& fit) { return fit.target.decl->parameters.empty() ? 0 : specificity(fit.target.decl->parameters[0]->type); };
-    return shapeOf(a) != shapeOf(b) ? 0 : static_cast<int>(accepts(program, a, b)) - static_cast<int>(accepts(program, b, a));
+    const auto shapeOf = [](const Fit& fit) {
+        return fit.target.decl->parameters.empty() ? 0 : specificity(fit.target.decl->parameters[0]->type);
+    };
+    return shapeOf(a) != shapeOf(b)
+               ? 0
+               : static_cast<int>(accepts(program, a, b)) - static_cast<int>(accepts(program, b, a));
 }
 
 } // namespace
@@ -228,7 +232,8 @@ Fit Checker::chooseOverload(const Operand& callee, Exprs arguments, const Candid
         } else if (order == 0 && fit.progress == Progress::Applicable && !best.target.decl->module->isLibrary &&
                    !best.target.decl->isRequirement() &&
                    definitionOf(program_, best.target.decl) != definitionOf(program_, fit.target.decl) &&
-                   !(best.target.decl->parent == fit.target.decl->parent && haveSameParameters(program_, best.target.decl, fit.target.decl))) {
+                   !(best.target.decl->parent == fit.target.decl->parent &&
+                     haveSameParameters(program_, best.target.decl, fit.target.decl))) {
             tied = &candidate;
         }
     }

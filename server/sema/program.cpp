@@ -48,8 +48,9 @@ Diagnostics check(Program& program, Module& module) {
             Diagnostic diagnostic = publish(report);
             if (level == syntax::WarningLevel::Error)
                 diagnostic.severity = Severity::Error;
-            const size_t first = report.mayBeMacro ? firstUses.try_emplace(report.undefined, diagnostics.size()).first->second
-                                              : diagnostics.size();
+            const size_t first = report.mayBeMacro
+                                     ? firstUses.try_emplace(report.undefined, diagnostics.size()).first->second
+                                     : diagnostics.size();
             if (first == diagnostics.size())
                 diagnostics.push_back(std::move(diagnostic));
             else if (diagnostic.range.begin < diagnostics[first].range.begin)

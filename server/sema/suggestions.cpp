@@ -12,7 +12,8 @@ namespace {
 
 bool isWritable(Name name) {
     const std::string_view text = name.text();
-    const bool isOperator = text.starts_with("operator") && text.size() > 8 && !std::isalnum(static_cast<unsigned char>(text[8])) && text[8] != '_';
+    const bool isOperator = text.starts_with("operator") && text.size() > 8 &&
+                            !std::isalnum(static_cast<unsigned char>(text[8])) && text[8] != '_';
     return name && !text.starts_with('$') && name != NAME("__init") && name != NAME("__subscript") && !isOperator;
 }
 
@@ -40,10 +41,12 @@ void Checker::addMemberNames(const Type* type, bool wantsInstance, bool wantsSta
     for (const Facet& facet : facetsOf(program_, type)) {
         const auto nearer = static_cast<ptrdiff_t>(names.size());
         for (Decl* member : facet.container.decl->members) {
-            if (!isWritable(member->name) || !(isInstanceMember(member) ? wantsInstance : wantsStatic) || !isVisibleFrom(program_, member, scope_))
+            if (!isWritable(member->name) || !(isInstanceMember(member) ? wantsInstance : wantsStatic) ||
+                !isVisibleFrom(program_, member, scope_))
                 continue;
             // A requirement is offered only where nothing meets it.
-            const auto known = std::ranges::subrange(names.begin() + static_cast<ptrdiff_t>(first), names.begin() + nearer);
+            const auto known =
+                std::ranges::subrange(names.begin() + static_cast<ptrdiff_t>(first), names.begin() + nearer);
             if (!facet.interface || !std::ranges::count(known, member->name, &Completion::name))
                 names.push_back({member->name, {member, facet.container.arguments}});
         }
@@ -112,14 +115,16 @@ std::vector<Completion> Checker::namesIn(const Operand& base) {
     return names;
 }
 
-Expr* Checker::reportUnknown(Code code, Span span, std::string message, Name name, const std::vector<Completion>& known) {
+Expr* Checker::reportUnknown(Code code, Span span, std::string message, Name name,
+                             const std::vector<Completion>& known) {
     NearestWord nearest(name.text());
     for (const Completion& candidate : known)
         nearest.consider(candidate.name.text());
     const bool mayBeMacro = code == Code::UndefinedName && looksLikeMacro(name.text());
     message += nearest.hint();
     if (mayBeMacro)
-        append(message, nearest.best().empty() ? "; if" : " If", " it is a macro, define it with -D", name, "=VALUE or in slanglens.toml");
+        append(message, nearest.best().empty() ? "; if" : " If", " it is a macro, define it with -D", name,
+               "=VALUE or in slanglens.toml");
     Report& report = sink_->add(code, span, std::move(message));
     report.replacement = nearest.best();
     report.undefined = code == Code::UndefinedName ? name : Name();

@@ -94,8 +94,8 @@ struct Expr {
 enum class StmtKind : uint8_t {
     Block,      ///< statements. A Break may leave it.
     Expression, ///< value
-    Declare, ///< variable, a Local or Static, with `value` or uninitialized
-    If,      ///< if (value) body else other
+    Declare,    ///< variable, a Local or Static, with `value` or uninitialized
+    If,         ///< if (value) body else other
     /// for (; value; step) body, or do body while (value) if testsAfter. Any of the parts may be null. The statement
     /// that starts a `for` comes before it, in an enclosing Block.
     Loop,

@@ -66,8 +66,9 @@ const Type* Checker::specialize(const Operand& generic, Types arguments, Span sp
             if (Decl* dropped = use.arguments[index]->decl;
                 use.arguments[index]->is(TypeKind::Parameter) && !dropped->state->value)
                 dropped->state->value = partial.decl->generics[index]->state->value;
-    if (!partial.decl->syntax && type->is(TypeKind::Pointer) ) {
-        const int64_t flavour = knownInteger(use.arguments[1]).value_or(0) + accessCount * knownInteger(use.arguments[2]).value_or(0);
+    if (!partial.decl->syntax && type->is(TypeKind::Pointer)) {
+        const int64_t flavour =
+            knownInteger(use.arguments[1]).value_or(0) + accessCount * knownInteger(use.arguments[2]).value_or(0);
         type = intern(program_, {.kind = TypeKind::Pointer, .value = flavour, .arguments = type->arguments});
     }
     if (isShaped(type))

@@ -10,7 +10,8 @@ uint64_t TypeHash::operator()(const Type* type) const {
     const auto mix = [](uint64_t hash, uint64_t word) {
         return ankerl::unordered_dense::hash<uint64_t>()(hash * 31 + word);
     };
-    uint64_t hash = mix(static_cast<uint64_t>(type->value), static_cast<uint64_t>(type->kind) << 8 | static_cast<uint64_t>(type->op));
+    uint64_t hash = mix(static_cast<uint64_t>(type->value),
+                        static_cast<uint64_t>(type->kind) << 8 | static_cast<uint64_t>(type->op));
     hash = mix(hash, reinterpret_cast<uintptr_t>(type->decl) + static_cast<uint64_t>(type->scalar));
     for (const Type* argument : type->arguments)
         hash = mix(hash, reinterpret_cast<uintptr_t>(argument));
@@ -97,7 +98,8 @@ const Type* namedType(Program& program, DeclRef reference) {
     Decl* decl = reference.decl;
     switch (decl->kind) {
     case DeclKind::TypeAlias: return substitute(program, resolve(program, decl)->type, reference);
-    case DeclKind::TypeParameter: return substitute(program, parameterType(program, decl), {decl->parent, reference.arguments});
+    case DeclKind::TypeParameter:
+        return substitute(program, parameterType(program, decl), {decl->parent, reference.arguments});
     case DeclKind::AssociatedType:
         return simplify(program, {.kind = TypeKind::Associated, .decl = decl, .arguments = reference.arguments});
     case DeclKind::Interface:
@@ -141,7 +143,8 @@ bool isValueArgument(const Type* type) {
     case TypeKind::Operation:
     case TypeKind::Constant: return true;
     case TypeKind::Parameter: return type->decl->kind == DeclKind::ValueParameter;
-    case TypeKind::Query: return type->value < static_cast<int64_t>(TypeQuery::First) || isValueArgument(type->element());
+    case TypeKind::Query:
+        return type->value < static_cast<int64_t>(TypeQuery::First) || isValueArgument(type->element());
     case TypeKind::Pack:
     case TypeKind::Expand:
     case TypeKind::Each: return !type->arguments.empty() && isValueArgument(type->element());
@@ -166,9 +169,9 @@ const Type* walkedPack(const Type* pattern) {
 }
 
 bool mentions(const Type* type, const Decl* parameter) {
-    return type->isGeneric && (type->decl == parameter || std::ranges::any_of(type->arguments, [&](const Type* argument) {
-                                   return mentions(argument, parameter);
-                               }));
+    return type->isGeneric &&
+           (type->decl == parameter ||
+            std::ranges::any_of(type->arguments, [&](const Type* argument) { return mentions(argument, parameter); }));
 }
 
 std::optional<int64_t> knownInteger(const Type* type) {

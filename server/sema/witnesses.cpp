@@ -107,9 +107,12 @@ DeclRef forwardedTo(Program& program, Decl* clone, const Expr* call) {
 
 /// Filling a struct field by field meets no user's constructor requirement, unless every field has an initializer.
 bool isMadeUpConstructor(Program& program, const Decl* requirement, const Expr* use) {
-    if (requirement->kind != DeclKind::Constructor || requirement->module->isLibrary || use->kind != ExprKind::Aggregate || !isStruct(use->type))
+    if (requirement->kind != DeclKind::Constructor || requirement->module->isLibrary ||
+        use->kind != ExprKind::Aggregate || !isStruct(use->type))
         return false;
-    return !requirement->parameters.empty() || std::ranges::any_of(fieldsOf(program, use->type->decl), [](const Decl* field) { return field->syntax && !field->syntax->value; });
+    return !requirement->parameters.empty() ||
+           std::ranges::any_of(fieldsOf(program, use->type->decl),
+                               [](const Decl* field) { return field->syntax && !field->syntax->value; });
 }
 
 Witness findFunctionWitness(Program& program, DeclRef requirement, Decl* origin) {
@@ -259,8 +262,9 @@ private:
             sink_.add(Code::UnmetRequirement, written->span,
                       concat("'", written->name, "' replaces a default of ", quoted(facet_.interface),
                              ", so it needs 'override'"));
-        const DerivativeInfo wanted = isDifferentialMethod(requirement) && !container_->module->isLibrary ? DerivativeInfo{.isForward = true}
-                                                                        : derivativeInfoOf(program_, requirement);
+        const DerivativeInfo wanted = isDifferentialMethod(requirement) && !container_->module->isLibrary
+                                          ? DerivativeInfo{.isForward = true}
+                                          : derivativeInfoOf(program_, requirement);
         DerivativeInfo given = derivativeInfoOf(program_, written);
         // A backward derivative alone says nothing of the forward one.
         given.isForward &= !given.backward || given.forward || written->attribute(NAME("Differentiable")) ||

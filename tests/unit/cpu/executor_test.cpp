@@ -79,8 +79,8 @@ TEST_CASE("a checked index names the buffer, the first thread and the count") {
 TEST_CASE("an unchecked pointer cannot leave its allocation") {
     Kernel kernel(4);
     kernel.options.sanitize = false;
-    const ValueId before = kernel.out.apply(Op::Subtract, {kernel.out.convert(kernel.index, Scalar::I32),
-                                                           kernel.out.integer(Scalar::I32, 1)});
+    const ValueId before = kernel.out.apply(
+        Op::Subtract, {kernel.out.convert(kernel.index, Scalar::I32), kernel.out.integer(Scalar::I32, 1)});
     kernel.out.store(kernel.at(before), kernel.index);
     CHECK(onlyMessage(kernel.run(1, 6)) ==
           "thread 0 of block 0 writes 4 bytes at offset -4 of 'data', which has 16 bytes (2 times on this line)");
@@ -90,8 +90,8 @@ TEST_CASE("an unchecked pointer cannot leave its allocation") {
 TEST_CASE("a pointer made from any number reads zero") {
     Kernel kernel(1024);
     ir::Builder& out = kernel.out;
-    const ValueId scrambled = out.apply(
-        Op::Multiply, {out.convert(kernel.index, Scalar::U64), out.integer(Scalar::U64, 0x1E3779B97F4A7C15)});
+    const ValueId scrambled =
+        out.apply(Op::Multiply, {out.convert(kernel.index, Scalar::U64), out.integer(Scalar::U64, 0x1E3779B97F4A7C15)});
     const ValueId pointer = out.emit(Op::Convert, kernel.module.pointerTo(wordType), {scrambled});
     out.store(kernel.at(kernel.index), out.apply(Op::Add, {out.load(pointer), kernel.word(1)}));
     CHECK(onlyMessage(kernel.run(1, 1024)) ==
