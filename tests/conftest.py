@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import textwrap
 from dataclasses import dataclass
@@ -71,6 +72,16 @@ class Slanglens:
         result = Result(done.returncode, json.loads(done.stdout))
         assert result.status == bool(result.errors), result.diagnostics
         return result
+
+    def assert_marked(self, fixture):
+        """Checks that the file gets the diagnostics marked in it, as `// error: code`, and no others."""
+        marked = [
+            (number, *mark)
+            for number, line in enumerate(fixture.read_text().splitlines(), 1)
+            for mark in re.findall(r"// (error|warning): ([a-z-]+)", line)
+        ]
+        assert marked
+        assert [(d["line"], d["severity"], d["code"]) for d in self("check", fixture).diagnostics] == marked
 
     def run(self, source, *words, command="run"):
         """Writes `source` as main.slang, and runs it on the CPU."""

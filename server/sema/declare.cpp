@@ -167,9 +167,9 @@ void declareMember(Program& program, const syntax::Decl& syntax, Decl* container
         container->members.push_back(member);
     else
         addMember(container, member);
-    if (member->kind == DeclKind::Function)
+    if (member->kind == DeclKind::Function && !isInsideBody(member))
         noteFunction(program, member);
-    if (member->kind == DeclKind::Extension && !member->module->isLibrary)
+    if (member->kind == DeclKind::Extension && !member->module->isLibrary && !isInsideBody(member))
         program.userExtensions.push_back(member);
     const bool isUnscoped = member->attribute(NAME("UnscopedEnum")) || member->name.text().starts_with('$');
     if (member->kind == DeclKind::Enum && isUnscoped)

@@ -1,6 +1,5 @@
 """Each fixture here gets the findings marked in it, and no others."""
 
-import re
 from pathlib import Path
 
 import pytest
@@ -10,13 +9,7 @@ FIXTURES = sorted(Path(__file__).parent.glob("*.slang"))
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
 def test_marked_findings(slanglens, fixture):
-    marked = [
-        (number, severity, code)
-        for number, line in enumerate(fixture.read_text().splitlines(), 1)
-        for severity, code in re.findall(r"// (error|warning): ([a-z-]+)", line)
-    ]
-    assert marked
-    assert [(d["line"], d["severity"], d["code"]) for d in slanglens("check", fixture).diagnostics] == marked
+    slanglens.assert_marked(fixture)
 
 
 def test_host_only_names_the_chain(slanglens):

@@ -1,6 +1,5 @@
 """Each file in rules/ gets the diagnostics marked in it, and slangc has errors on the same lines."""
 
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,15 +11,9 @@ each_fixture = pytest.mark.parametrize(
 )
 
 
-def marks_in(fixture):
-    lines = enumerate(fixture.read_text().splitlines(), 1)
-    return [(number, *mark) for number, line in lines for mark in re.findall(r"// (error|warning): ([a-z-]+)", line)]
-
-
 @each_fixture
 def test_marked_diagnostics(slanglens, fixture):
-    found = slanglens("check", fixture).diagnostics
-    assert [(d["line"], d["severity"], d["code"]) for d in found] == marks_in(fixture)
+    slanglens.assert_marked(fixture)
 
 
 @each_fixture
@@ -29,7 +22,7 @@ def test_slangc_agrees(fixture):
     command = ["slangc", fixture, "-enable-machine-readable-diagnostics"]
     rows = [row.split("\t") for row in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()]
     rejected = {int(row[3]) for row in rows if row[1:3] == ["error", str(fixture)]}
-    assert rejected == {line for line, severity, _ in marks_in(fixture) if severity == "error"}
+    assert rejected == {number for number, line in enumerate(fixture.read_text().splitlines(), 1) if "// error" in line}
 
 
 def test_values(slanglens):
