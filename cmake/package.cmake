@@ -12,6 +12,7 @@ function(slanglens_ship target)
 endfunction()
 
 install(FILES stdlib/cuda/slanglens_cuda.h TYPE INCLUDE)
+install(PROGRAMS python/slanglens_record.py TYPE BIN RENAME slanglens-record)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC OPTIONAL)
 

@@ -1,0 +1,3 @@
+from .slangtorch import loadModule
+
+__all__ = ["loadModule"]
