@@ -11,6 +11,8 @@ int runLaunch(const Options& options);
 int gradcheck(const Options& options);
 int test(const Options& options);
 int emit(const Options& options);
+int cost(const Options& options);
+int bench(const Options& options);
 int fmt(const Options& options);
 int doctor(const Options& options);
 

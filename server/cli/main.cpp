@@ -14,6 +14,8 @@ int perform(const Options& options) {
     case Command::Test: return test(options);
     case Command::Gradcheck: return gradcheck(options);
     case Command::Emit: return emit(options);
+    case Command::Cost: return cost(options);
+    case Command::Bench: return bench(options);
     case Command::Fmt: return fmt(options);
     case Command::Doctor: return doctor(options);
     case Command::Worker: return run::serveJobs();

@@ -18,39 +18,40 @@ bool isNumbered(std::string_view name, std::string_view prefix, std::string_view
     return !name.empty() && name.size() < 5 && name.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+struct CommandInfo {
+    Command which;
+    std::string_view name;
+    const char* description;
+};
+
+constexpr CommandInfo commands[] = {
+    {Command::Check, "check", "Type-check files or folders"},
+    {Command::Run, "run", "Run one launch, and print its results"},
+    {Command::Test, "test", "Run every @run line, and compare every @expect line"},
+    {Command::Gradcheck, "gradcheck", "Compare derivatives with finite differences"},
+    {Command::Emit, "emit", "Generate code for a file's entry points"},
+    {Command::Cost, "cost", "Give each kernel's registers, spills, shared memory and occupancy"},
+    {Command::Bench, "bench", "Time one launch on a GPU"},
+    {Command::Fmt, "fmt", "Format files in place, changing only white space"},
+    {Command::Doctor, "doctor", "Say which NVRTC, driver and GPUs were found"},
+    {Command::Worker, "worker", "Run launches for another slanglens process"},
+    {Command::Lsp, "lsp", "Serve the Language Server Protocol on standard input and output"},
+};
+
 class Grammar {
 public:
-    Grammar() {
+    /// Defining options takes longer than checking a small file, so only the command in `firstWord` gets its own.
+    explicit Grammar(std::string_view firstWord) {
         app_.require_subcommand(0, 1);
         app_.set_version_flag("--version", "slanglens " + std::string(version()));
-
-        CLI::App* check = command(Command::Check, "check", "Type-check files or folders");
-        addCheckedPaths(check);
-
-        CLI::App* run = command(Command::Run, "run", "Run one launch, and print its results");
-        addLaunch(run);
-        addDevice(run);
-        run->add_option("--save", options_.job.saveFolder, "Write each result there as a .npy file")->type_name("DIR");
-
-        CLI::App* test = command(Command::Test, "test", "Run every @run line, and compare every @expect line");
-        addCheckedPaths(test);
-        addDevice(test);
-
-        CLI::App* gradcheck = command(Command::Gradcheck, "gradcheck", "Compare derivatives with finite differences");
-        addLaunch(gradcheck);
-        addDevice(gradcheck);
-        gradcheck
-            ->add_option("--backward", options_.job.backwardLaunch,
-                         "A hand-written backward kernel to check against LAUNCH")
-            ->type_name("LAUNCH");
-
-        addEmit(command(Command::Emit, "emit", "Generate code for a file's entry points"));
-        addFmt(command(Command::Fmt, "fmt", "Format files in place, changing only white space"));
-        addFormat(command(Command::Doctor, "doctor", "Say which NVRTC, driver and GPUs were found"), {"text", "json"});
-        command(Command::Worker, "worker", "Run launches for another slanglens process")->group("");
-
-        CLI::App* lsp = command(Command::Lsp, "lsp", "Serve the Language Server Protocol on standard input and output");
-        lsp->add_flag("--stdio", "Accepted, since some editors pass it");
+        const bool isCommand = std::ranges::find(commands, firstWord, &CommandInfo::name) != std::end(commands);
+        for (const CommandInfo& info : commands) {
+            if (isCommand && info.name != firstWord)
+                continue;
+            CLI::App* command = app_.add_subcommand(std::string(info.name), info.description);
+            command->callback([this, which = info.which] { options_.command = which; });
+            addOptions(info.which, command);
+        }
     }
 
     std::variant<Options, int> parse(int count, const char* const* words) {
@@ -73,8 +74,52 @@ public:
     }
 
 private:
-    CLI::App* command(Command which, const char* name, const char* description) {
-        return app_.add_subcommand(name, description)->callback([this, which] { options_.command = which; });
+    void addOptions(Command which, CLI::App* command) {
+        switch (which) {
+        case Command::Check: return addCheckedPaths(command);
+        case Command::Run: return addRun(command);
+        case Command::Test: addCheckedPaths(command); return addExecution(command);
+        case Command::Gradcheck: return addGradcheck(command);
+        case Command::Emit: return addEmit(command);
+        case Command::Cost: return addCost(command);
+        case Command::Bench: addLaunch(command); return addDevice(command);
+        case Command::Fmt: return addFmt(command);
+        case Command::Doctor: return addFormat(command, {"text", "json"});
+        case Command::Lsp: command->add_flag("--stdio", "Accepted, since some editors pass it"); return;
+        case Command::Worker: command->group(""); return;
+        }
+    }
+
+    void addRun(CLI::App* command) {
+        addLaunch(command);
+        addExecution(command);
+        command->add_option("--save", options_.job.saveFolder, "Write each result there as a .npy file")
+            ->type_name("DIR");
+        command->add_flag("--values", options_.job.wantsValues, "Show what each line did in one thread");
+        addIndex(command, "--thread", options_.job.thread.thread, "That thread's index in its block; implies --values");
+        addIndex(command, "--block", options_.job.thread.block, "That block's index in the grid; implies --values");
+    }
+
+    void addIndex(CLI::App* command, const char* name, std::array<uint32_t, 3>& index, const char* description) {
+        const auto set = [this, &index, name](const std::vector<uint32_t>& given) {
+            if (given.size() > index.size())
+                throw CLI::ValidationError(name, "use at most three numbers");
+            std::ranges::copy(given, index.begin());
+            options_.job.wantsValues = true;
+        };
+        command->add_option_function<std::vector<uint32_t>>(name, set, description)
+            ->type_name("X[,Y[,Z]]")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+    }
+
+    void addGradcheck(CLI::App* command) {
+        addLaunch(command);
+        addExecution(command);
+        command
+            ->add_option("--backward", options_.job.backwardLaunch,
+                         "A hand-written backward kernel to check against LAUNCH")
+            ->type_name("LAUNCH");
     }
 
     void addFormat(CLI::App* command, std::vector<std::string> formats) {
@@ -139,9 +184,13 @@ private:
         command->add_option("--time-limit", options_.job.timeLimitSeconds, "Stop a run after this long; 10 by default")
             ->type_name("SECONDS")
             ->check(secondsProblem);
+        addFastMath(command);
+    }
+
+    void addExecution(CLI::App* command) {
+        addDevice(command);
         command->add_flag("!--no-sanitize", options_.job.sanitize, "On the CPU, check bounds and ranks alone");
         command->add_flag("--costs", options_.job.measureCosts, "On the CPU, warn of what would be slow on a GPU");
-        addFastMath(command);
     }
 
     void addEmit(CLI::App* command) {
@@ -149,9 +198,20 @@ private:
         const auto setTarget = [this, targets](const std::string& name) {
             options_.emit.target = static_cast<run::EmitTarget>(std::ranges::find(targets, name) - targets.begin());
         };
-        addFile(command);
+        addCompilation(command);
         command->add_option_function<std::string>("--target", setTarget, "What to generate; cuda by default")
             ->check(CLI::IsMember(targets));
+        command->add_option("-o,--output", options_.outputPath, "Write to this file")->type_name("FILE");
+    }
+
+    void addCost(CLI::App* command) {
+        addCompilation(command);
+        command->add_option("--threads", options_.blockThreads, "Threads in a block; by default an @run line's, or 256")
+            ->check(CLI::Range(1, 1024));
+    }
+
+    void addCompilation(CLI::App* command) {
+        addFile(command);
         command
             ->add_option("--arch", options_.emit.architecture, "The GPU architecture; by default the GPU's, or sm_75")
             ->type_name("sm_NN")
@@ -161,7 +221,6 @@ private:
         command->add_option("--entry", options_.emit.entries, "Only this function, such as square or square.bwd")
             ->type_name("NAME")
             ->allow_extra_args(false);
-        command->add_option("-o,--output", options_.outputPath, "Write to this file")->type_name("FILE");
         addFastMath(command);
     }
 
@@ -173,7 +232,9 @@ private:
 
 } // namespace
 
-std::variant<Options, int> parseOptions(int count, const char* const* words) { return Grammar().parse(count, words); }
+std::variant<Options, int> parseOptions(int count, const char* const* words) {
+    return Grammar(count > 1 ? words[1] : "").parse(count, words);
+}
 
 std::string_view version() { return SLANGLENS_VERSION; }
 

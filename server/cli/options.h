@@ -8,7 +8,7 @@
 
 namespace slanglens::cli {
 
-enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Fmt, Doctor, Lsp, Worker };
+enum class Command : uint8_t { Check, Run, Test, Gradcheck, Emit, Cost, Bench, Fmt, Doctor, Lsp, Worker };
 enum class Format : uint8_t { Text, Json, Sarif, Github };
 
 enum ExitStatus : uint8_t { Success = 0, ErrorsFound = 1, WrongOptions = 2 };
@@ -26,6 +26,8 @@ struct Options {
 
     run::EmitOptions emit;
     std::string outputPath;
+    /// For cost; 0 if it was not given.
+    uint32_t blockThreads = 0;
 
     syntax::FormatOptions style;
     bool onlyChecksFormat = false;

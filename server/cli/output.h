@@ -15,6 +15,8 @@ struct Outcome {
     std::string summary;
     /// More members of the JSON object.
     std::vector<std::pair<std::string, std::string>> facts;
+    /// Those whose values are JSON text.
+    std::vector<std::pair<std::string, std::string>> structuredFacts;
 
     void add(const Diagnostics& more) { diagnostics.insert(diagnostics.end(), more.begin(), more.end()); }
 };

@@ -110,6 +110,8 @@ std::string asJson(const Outcome& outcome) {
         document["runs"] = arrayOf(outcome.reports, reportObject);
     for (const auto& [name, text] : outcome.facts)
         document[name] = text;
+    for (const auto& [name, json] : outcome.structuredFacts)
+        document[name] = Json::parse(json);
     return dump(document);
 }
 

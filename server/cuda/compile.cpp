@@ -43,7 +43,7 @@ std::string checkArchitecture(const std::string& architecture) {
 
 std::vector<std::string> codeOptions(const ir::Module& module, const CompileOptions& options) {
     std::vector<std::string> words = {"--std=c++17", "--disable-warnings"};
-    if (options.target == Target::Cubin)
+    if (options.target != Target::Ptx)
         words.push_back("--gpu-architecture=" + options.architecture);
     else
         words.insert(words.end(),
@@ -51,6 +51,8 @@ std::vector<std::string> codeOptions(const ir::Module& module, const CompileOpti
     // A header written for nvcc, such as cuda.h, may declare host functions, which NVRTC would refuse.
     if (!module.preludes.empty())
         words.emplace_back("--device-as-default-execution-space");
+    if (options.target == Target::Resources)
+        words.emplace_back("--ptxas-options=--verbose");
     if (options.fastMath)
         words.emplace_back("--use_fast_math");
     return words;
@@ -99,9 +101,11 @@ Compiled compile(const ir::Module& module, const Source& source, const CompileOp
 
     for (const std::string& folder : includeFolders(module, options))
         words.push_back("--include-path=" + folder);
-    NvrtcOutput output = runNvrtc(source.text, hostHeaders, std::move(words), options.target == Target::Cubin);
+    NvrtcOutput output = runNvrtc(source.text, hostHeaders, std::move(words), options.target != Target::Ptx);
     if (!output.succeeded)
         return {.diagnostics = readErrors(module, output.log)};
+    if (options.target == Target::Resources)
+        output.image = std::move(output.log);
     if (!key.empty())
         storeCached(key, output.image);
     return {std::move(output.image)};

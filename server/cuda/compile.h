@@ -5,7 +5,11 @@
 
 namespace slanglens::cuda {
 
-enum class Target : uint8_t { Ptx, Cubin };
+enum class Target : uint8_t {
+    Ptx,
+    Cubin,
+    Resources, ///< the assembler's report on the cubin, for `readResources`
+};
 
 struct CompileOptions {
     Target target = Target::Cubin;
@@ -17,7 +21,7 @@ struct CompileOptions {
 };
 
 struct Compiled {
-    /// The PTX text or the cubin's bytes; empty after an error.
+    /// The PTX text, the cubin's bytes or the report; empty after an error.
     std::string image;
     /// An error that has no place in the user's code, such as a missing NVRTC, is put on the first entry.
     Diagnostics diagnostics;

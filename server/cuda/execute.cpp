@@ -80,27 +80,32 @@ public:
 
     void start(const ir::Launch& launch) {
         const ir::Entry& entry = module_.entries[launch.entry];
-        Kernel kernel = nullptr;
-        check(api_.findKernel(&kernel, loaded_, kernelSymbol(entry.name).c_str()), "load the kernel");
+        check(api_.findKernel(&kernel_, loaded_, kernelSymbol(entry.name).c_str()), "load the kernel");
         bindUniforms(launch);
-        std::vector<ir::Bytes> arguments(launch.arguments.size());
-        std::vector<void*> pointers;
-        for (size_t index = 0; index < arguments.size(); ++index) {
-            arguments[index] =
-                mirror_.translate(launch.arguments[index], module_[entry.function].parameters[index].type);
+        for (size_t index = 0; index < launch.arguments.size(); ++index) {
+            ir::Bytes& argument = arguments_.emplace_back(
+                mirror_.translate(launch.arguments[index], module_[entry.function].parameters[index].type));
             // An empty struct takes a byte in C++.
-            arguments[index].resize(std::max<size_t>(1, arguments[index].size()));
-            pointers.push_back(arguments[index].data());
+            argument.resize(std::max<size_t>(1, argument.size()));
         }
-        mirror_.upload();
-
         check(api_.createEvent(&start_, 0), timing);
         check(api_.createEvent(&stop_, 0), timing);
+        restart(launch);
+    }
+
+    /// From the host's values again.
+    void restart(const ir::Launch& launch) {
+        const std::string doing = concat("launch '", module_.entries[launch.entry].name, "'");
+        std::vector<void*> pointers;
+        pointers.reserve(arguments_.size());
+        for (ir::Bytes& argument : arguments_)
+            pointers.push_back(argument.data());
+        mirror_.upload();
         check(api_.recordEvent(start_, nullptr), timing);
         if (std::ranges::count(launch.grid, 0) == 0)
-            check(api_.launch(kernel, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+            check(api_.launch(kernel_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
                               launch.block[2], 0, nullptr, pointers.data(), nullptr),
-                  concat("launch '", entry.name, "'"));
+                  doing);
         isDeviceLost = true;
         check(api_.recordEvent(stop_, nullptr), running);
     }
@@ -120,9 +125,14 @@ public:
         return true;
     }
 
-    ir::LaunchResult collect() {
+    double elapsedMilliseconds() const {
         float milliseconds = 0;
         check(api_.elapsedTime(&milliseconds, start_, stop_), timing);
+        return milliseconds;
+    }
+
+    ir::LaunchResult collect() {
+        const double milliseconds = elapsedMilliseconds();
         ir::LaunchResult result{readFaults(), readPrinted(), milliseconds};
         mirror_.download();
         return result;
@@ -201,6 +211,8 @@ private:
     const Source& source_;
     Mirror mirror_;
     LoadedModule loaded_ = nullptr;
+    Kernel kernel_ = nullptr;
+    std::vector<ir::Bytes> arguments_;
     Event start_ = nullptr;
     Event stop_ = nullptr;
 };
@@ -212,6 +224,28 @@ std::string problemWith(uint32_t device) {
         return concat("there is no GPU ", device, "; this machine has ", counted(status.gpus.size(), "GPU"),
                       ", numbered from 0");
     return status.problem;
+}
+
+/// Launches a kernel once, and again for as long as `repeats` says. Gives what stopped that, if anything did.
+Diagnostics launchWhile(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                        ir::Memory& memory, Clock::time_point deadline, const std::function<bool(Run&)>& repeats) {
+    const auto failure = [&](Code code, std::string message) {
+        return Diagnostics{{code, rangeOfEntry(module, launch.entry), std::move(message)}};
+    };
+    if (!executable.compiled.diagnostics.empty())
+        return executable.compiled.diagnostics;
+    if (isDeviceLost)
+        return failure(Code::DeviceError, "the GPU cannot be used after the failure of an earlier kernel");
+    try {
+        Run run(module, executable.source, memory);
+        run.load(executable.device, executable.compiled.image);
+        for (run.start(launch); run.finishesBy(deadline); run.restart(launch))
+            if (!repeats(run))
+                return {};
+        return failure(Code::TimeLimit, "the kernel was still running on the GPU at the time limit");
+    } catch (const DriverError& error) {
+        return failure(Code::DeviceError, error.what() + adviceFor(error.result));
+    }
 }
 
 } // namespace
@@ -228,23 +262,29 @@ Executable build(const ir::Module& module, const DeviceOptions& device) {
 
 ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
                          ir::Memory& memory, const ir::LaunchOptions& options) {
-    const auto failure = [&](Code code, std::string message) {
-        return ir::LaunchResult{.findings = {{code, rangeOfEntry(module, launch.entry), std::move(message)}}};
-    };
-    if (!executable.compiled.diagnostics.empty())
-        return {.findings = executable.compiled.diagnostics};
-    if (isDeviceLost)
-        return failure(Code::DeviceError, "the GPU cannot be used after the failure of an earlier kernel");
-    try {
-        Run run(module, executable.source, memory);
-        run.load(executable.device, executable.compiled.image);
-        run.start(launch);
-        if (!run.finishesBy(options.deadline))
-            return failure(Code::TimeLimit, "the kernel was still running on the GPU at the time limit");
-        return run.collect();
-    } catch (const DriverError& error) {
-        return failure(Code::DeviceError, error.what() + adviceFor(error.result));
-    }
+    ir::LaunchResult result;
+    const Diagnostics failures = launchWhile(module, executable, launch, memory, options.deadline, [&](Run& run) {
+        result = run.collect();
+        return false;
+    });
+    return failures.empty() ? result : ir::LaunchResult{failures};
+}
+
+Timings timeLaunches(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                     ir::Memory& memory, Clock::time_point deadline) {
+    constexpr size_t warmUps = 10;
+    constexpr size_t timedLaunches = 100;
+    Timings timings;
+    std::vector<double>& times = timings.milliseconds;
+    // No launch starts after half time, so the last one ends before the deadline.
+    const Clock::time_point halfTime = deadline - (deadline - Clock::now()) / 2;
+    timings.findings = launchWhile(module, executable, launch, memory, deadline, [&](Run& run) {
+        times.push_back(run.elapsedMilliseconds());
+        return times.size() < warmUps + timedLaunches && Clock::now() < halfTime;
+    });
+    timings.warmUps = std::min(warmUps, times.size() / 2);
+    times.erase(times.begin(), times.begin() + static_cast<std::ptrdiff_t>(timings.warmUps));
+    return timings;
 }
 
 bool needsNewProcess() { return isDeviceLost; }

@@ -27,6 +27,17 @@ Executable build(const ir::Module& module, const DeviceOptions& device);
 ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
                          ir::Memory& memory, const ir::LaunchOptions& options);
 
+struct Timings {
+    /// After a finding there are no times.
+    Diagnostics findings;
+    uint64_t warmUps = 0;
+    std::vector<double> milliseconds;
+};
+
+/// Launches it many times, each from the values in `memory`, and stops early to keep to the deadline.
+Timings timeLaunches(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                     ir::Memory& memory, std::chrono::steady_clock::time_point deadline);
+
 /// A kernel has crashed, or is still running past its deadline. CUDA recovers from neither, so this process should
 /// report its result and leave by `_Exit`.
 bool needsNewProcess();

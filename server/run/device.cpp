@@ -40,11 +40,14 @@ bool isFinished(const Diagnostics& findings) {
     });
 }
 
+std::chrono::steady_clock::time_point deadlineAfter(double seconds) {
+    return std::chrono::steady_clock::now() +
+           std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
+}
+
 ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Device& device,
                          const ExecutionOptions& options) {
-    const auto allowed =
-        std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(options.seconds));
-    ir::LaunchOptions launchOptions{std::chrono::steady_clock::now() + allowed, options.sanitize && !device.gpu};
+    ir::LaunchOptions launchOptions{deadlineAfter(options.seconds), options.sanitize && !device.gpu};
     launchOptions.measureCosts = options.measureCosts && !device.gpu;
     launchOptions.dispatch = [&](const ir::Launch& launch) -> ir::LaunchResult {
         const ir::Entry& entry = module.entries[launch.entry];

@@ -24,6 +24,8 @@ struct ExecutionOptions {
     bool measureCosts = false;
 };
 
+std::chrono::steady_clock::time_point deadlineAfter(double seconds);
+
 /// A host function runs on the CPU, and the kernels that it dispatches on the device.
 ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Device& device,
                          const ExecutionOptions& options);

@@ -7,7 +7,6 @@
 #include "run/runner.h"
 
 namespace slanglens::run {
-namespace {
 
 std::vector<lower::EntryRequest> entriesOf(const CheckedFile& file, const EmitOptions& options) {
     std::vector<lower::EntryRequest> entries;
@@ -36,6 +35,8 @@ std::string architectureOf(const EmitOptions& options) {
         return options.architecture;
     return cuda::driverStatus().gpus.empty() ? "sm_75" : cuda::driverStatus().gpus[0].architecture;
 }
+
+namespace {
 
 std::string generate(CheckedFile& file, const Job& job, const EmitOptions& options) {
     const ir::Module module = file.compile(entriesOf(file, options), lower::Target::Cuda);

@@ -2,6 +2,10 @@
 
 #include "run/job.h"
 
+namespace slanglens::lower {
+struct EntryRequest;
+}
+
 namespace slanglens::run {
 
 enum class EmitTarget : uint8_t { Cuda, Ptx, Cubin, Ir };
@@ -18,6 +22,12 @@ struct Emitted {
     std::string code;
     Diagnostics diagnostics;
 };
+
+class CheckedFile;
+
+/// What the options choose, with their defaults.
+std::vector<lower::EntryRequest> entriesOf(const CheckedFile& file, const EmitOptions& options);
+std::string architectureOf(const EmitOptions& options);
 
 /// Generates code for the job's file, without the checks that a run adds.
 Emitted emit(const Job& job, const EmitOptions& options);

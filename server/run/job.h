@@ -12,7 +12,7 @@
 
 namespace slanglens::run {
 
-enum class Task : uint8_t { Run, Gradcheck };
+enum class Task : uint8_t { Run, Gradcheck, Bench };
 
 /// One thread of a launch.
 struct ThreadPlace {
@@ -136,6 +136,20 @@ struct Culprit {
     ThreadPlace thread;
 };
 
+/// The times are in milliseconds.
+struct Benchmark {
+    uint64_t warmUps = 0;
+    uint64_t launches = 0;
+    double fastest = 0;
+    double lowerQuartile = 0;
+    double median = 0;
+    double upperQuartile = 0;
+    double slowest = 0;
+    /// The size of the launch's tensors and buffers, and that over the median.
+    uint64_t bytes = 0;
+    double gigabytesPerSecond = 0;
+};
+
 /// Its ranges point into the text that ran, which may be older than the editor's.
 struct Report {
     Diagnostics diagnostics;
@@ -155,6 +169,8 @@ struct Report {
     std::vector<Culprit> culprits;
     uint32_t expectationsMet = 0;
     bool isCancelled = false;
+    /// For Task::Bench, if it came to its end.
+    std::optional<Benchmark> benchmark;
 };
 
 } // namespace slanglens::run

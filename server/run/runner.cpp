@@ -1,6 +1,7 @@
 #include "run/runner.h"
 
 #include "run/array_text.h"
+#include "run/bench.h"
 #include "run/comments.h"
 #include "run/device.h"
 #include "run/expect.h"
@@ -14,9 +15,6 @@
 
 namespace slanglens::run {
 namespace {
-
-/// Lets a back end stop by itself, and say where it was.
-constexpr double graceSeconds = 2;
 
 /// A parameter that is left out takes its default, where that is a plain number.
 void addDefaults(LaunchSyntax& launch, const sema::Decl& function) {
@@ -56,7 +54,7 @@ Request requestForOnlyKernel(const CheckedFile& file, Task task) {
 Request requestOf(const CheckedFile& file, const Job& job) {
     if (!job.commentLine && !job.launch.empty())
         return requestFromText(file, job.launch);
-    const bool takesFirst = !job.commentLine && (job.task == Task::Run || !job.backwardLaunch.empty());
+    const bool takesFirst = !job.commentLine && (job.task != Task::Gradcheck || !job.backwardLaunch.empty());
     for (const RunComment& comment : findRunComments(file.source()))
         if (takesFirst || comment.launch.start().line == job.commentLine)
             return requestFromComment(file, comment);
@@ -196,6 +194,8 @@ Report runJob(const Job& job, const StageListener& onStage) {
         onStage({preparationSeconds + job.timeLimitSeconds, false, request.anchor});
         if (job.task == Task::Run)
             Runner(job, file, request, onStage, report).run();
+        else if (job.task == Task::Bench)
+            benchmark(job, file, request, onStage, report);
         else if (!job.skipsUndifferentiable || file.isDifferentiable(request.entry.function))
             checkGradients(job, file, request, onStage, report);
         report.diagnostics.insert(report.diagnostics.end(), file.warnings().begin(), file.warnings().end());

@@ -21,6 +21,8 @@ using StageListener = std::function<void(const Stage&)>;
 
 /// For checking, compiling, loading and saving, none of which count against a job's time limit.
 constexpr double preparationSeconds = 600;
+/// Lets a back end stop by itself, and say where it was.
+constexpr double graceSeconds = 2;
 
 Report runJob(const Job& job, const StageListener& onStage);
 

@@ -92,6 +92,10 @@ private:
     }
     void move(Trace& x) { (*this)(x.thread, x.gridSize, x.blockSize, x.probes); }
     void move(Culprit& x) { (*this)(x.code, x.range, x.thread); }
+    void move(Benchmark& x) {
+        (*this)(x.warmUps, x.launches, x.fastest, x.lowerQuartile, x.median, x.upperQuartile, x.slowest, x.bytes,
+                x.gigabytesPerSecond);
+    }
     void move(Stage& x) { (*this)(x.seconds, x.isRunning, x.anchor); }
     void move(Reply& x) { (*this)(x.report, x.isLast); }
     void move(Job& x) {
@@ -101,7 +105,7 @@ private:
     }
     void move(Report& x) {
         (*this)(x.diagnostics, x.launch, x.isInferred, x.anchor, x.device, x.milliseconds, x.printed, x.values, x.trace,
-                x.culprits, x.expectationsMet, x.isCancelled);
+                x.culprits, x.expectationsMet, x.isCancelled, x.benchmark);
     }
 
     void move(Message& message) {
