@@ -22,6 +22,7 @@ def assert_runs_an_example(prefix):
     example = prefix / "share/doc/slanglens/examples/square.slang"
     assert "output" in run(prefix / "bin/slanglens", "run", example, "--device", "cpu", env={}, cwd=prefix)
     assert (prefix / "include/slanglens_cuda.h").is_file()
+    assert "PROGRAM" in run(prefix / "bin/slanglens-record", "--help")
 
 
 def test_the_executable_needs_only_the_c_library(executable):
