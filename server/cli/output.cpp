@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 #include "cli/paths.h"
+#include "ir/launch.h"
 #include "platform/platform.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace slanglens::cli {
 namespace {
@@ -80,6 +82,14 @@ std::string escapedForGithub(std::string_view text, std::string_view reserved) {
     return escaped;
 }
 
+/// "x = 3  [0 to 7; 8 threads]"; empty if there is nothing to say.
+std::string remarkOn(const run::ProbeReport& probe) {
+    if (!probe.isSkipped && probe.text.empty())
+        return {};
+    return concat(probe.isSkipped ? "skipped" : probe.text, "  [", probe.spread, probe.spread.empty() ? "" : "; ",
+                  counted(probe.threadsReached, "thread"), ']');
+}
+
 std::string summaryLine(const Outcome& outcome) {
     const auto count = [&](Severity severity) {
         return static_cast<size_t>(std::ranges::count(outcome.diagnostics, severity, &Diagnostic::severity));
@@ -130,6 +140,31 @@ std::string asText(const Diagnostic& diagnostic, bool isColored) {
                                concat(diagnostic.message, " [", codeInfo(diagnostic.code).name, ']'), isColored);
     for (const Note& note : diagnostic.notes)
         text += located(note.range, Severity::Note, note.message, isColored);
+    return text;
+}
+
+std::string asText(const run::Trace& trace) {
+    constexpr size_t numberWidth = 5;
+    constexpr size_t remarkColumn = 60;
+    std::string text = concat("values in ", ir::describeThread(trace.thread), ", [and over all threads]\n");
+    const SourceFile* file = nullptr;
+    uint32_t shownLine = 0;
+    for (const run::ProbeReport& probe : trace.probes) {
+        const std::string remark = remarkOn(probe);
+        if (remark.empty())
+            continue;
+        if (std::exchange(file, probe.range.file.get()) != probe.range.file.get()) {
+            append(text, displayPath(file->path()), ":\n");
+            shownLine = 0;
+        }
+        const uint32_t line = file->position(probe.range.end).line + 1;
+        const bool isRepeat = std::exchange(shownLine, line) == line;
+        const std::string number = isRepeat ? "" : concat(line);
+        const std::string code = isRepeat ? "" : withoutTabs(file->lineText(line - 1));
+        append(text, std::string(numberWidth - std::min(number.size(), numberWidth), ' '), number, " | ", code,
+               std::string(remarkColumn - std::min(platform::displayWidth(code), remarkColumn), ' '), "  // ", remark,
+               '\n');
+    }
     return text;
 }
 

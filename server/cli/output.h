@@ -40,6 +40,8 @@ std::string percentEscape(char byte);
 /// Control characters are replaced, so that no text of a user's file can steer the terminal.
 std::string printable(std::string_view text);
 std::string asText(const Diagnostic& diagnostic, bool isColored);
+/// The lines that have values or were skipped, each with a comment that says so.
+std::string asText(const run::Trace& trace);
 std::string asGithubAnnotation(const Diagnostic& diagnostic);
 std::string asJson(const Outcome& outcome);
 std::string asSarif(const Diagnostics& diagnostics);

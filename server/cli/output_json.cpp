@@ -31,6 +31,33 @@ Json diagnosticObject(const Diagnostic& diagnostic) {
                                         {"notes", arrayOf(diagnostic.notes, note)}});
 }
 
+Json threadObject(const run::ThreadPlace& place) { return {{"block", place.block}, {"thread", place.thread}}; }
+
+Json probeObject(const run::ProbeReport& probe) {
+    constexpr std::string_view kinds[] = {"value", "condition", "return", "loop", "statement"};
+    return withPlace(probe.range, {{"kind", kinds[static_cast<size_t>(probe.kind)]},
+                                   {"name", probe.name},
+                                   {"text", probe.text},
+                                   {"count", probe.count},
+                                   {"first", probe.first},
+                                   {"last", probe.last},
+                                   {"skipped", probe.isSkipped},
+                                   {"range", probe.spread},
+                                   {"threadsReached", probe.threadsReached}});
+}
+
+Json traceObject(const run::Trace& trace) {
+    Json object = threadObject(trace.thread);
+    object["places"] = arrayOf(trace.probes, probeObject);
+    return object;
+}
+
+Json culpritObject(const run::Culprit& culprit) {
+    Json object = withPlace(culprit.range, threadObject(culprit.thread));
+    object["code"] = codeInfo(culprit.code).name;
+    return object;
+}
+
 Json reportObject(const run::Report& report) {
     const auto printed = [](const run::PrintReport& each) { return withPlace(each.range, {{"text", each.text}}); };
     const auto value = [](const run::ValueReport& each) -> Json {
@@ -40,14 +67,18 @@ Json reportObject(const run::Report& report) {
                 {"statistics", each.statistics},
                 {"changed", each.isChanged}};
     };
-    return withPlace(report.anchor, {{"launch", report.launch},
-                                     {"inferred", report.isInferred},
-                                     {"device", report.device},
-                                     {"milliseconds", report.milliseconds},
-                                     {"passed", !hasErrors(report.diagnostics)},
-                                     {"expectationsMet", report.expectationsMet},
-                                     {"printed", arrayOf(report.printed, printed)},
-                                     {"values", arrayOf(report.values, value)}});
+    Json object = withPlace(report.anchor, {{"launch", report.launch},
+                                            {"inferred", report.isInferred},
+                                            {"device", report.device},
+                                            {"milliseconds", report.milliseconds},
+                                            {"passed", !hasErrors(report.diagnostics)},
+                                            {"expectationsMet", report.expectationsMet},
+                                            {"printed", arrayOf(report.printed, printed)},
+                                            {"values", arrayOf(report.values, value)},
+                                            {"culprits", arrayOf(report.culprits, culpritObject)}});
+    if (report.trace)
+        object["trace"] = traceObject(*report.trace);
+    return object;
 }
 
 std::string uriOf(const std::string& path) {

@@ -36,6 +36,8 @@ std::string asText(const run::Report& report, run::Task task) {
         text += '\n';
     for (const run::ValueReport& value : report.values)
         text += asText(value, task);
+    if (report.trace)
+        text += cli::asText(*report.trace);
     return printable(text);
 }
 

@@ -13,8 +13,9 @@ namespace {
 /// A checked run has one worker, so that it finds the same things each time.
 uint64_t workerCount(const Program& program, const ir::LaunchOptions& options) {
     constexpr uint64_t gangsWorthAThread = 2;
-    const uint64_t wanted =
-        options.sanitize || options.measureCosts ? 1 : program.shape.gangCount() / gangsWorthAThread;
+    const uint64_t wanted = options.sanitize || options.measureCosts || options.isOrdered
+                                ? 1
+                                : program.shape.gangCount() / gangsWorthAThread;
     return std::clamp<uint64_t>(wanted, 1, std::max(std::thread::hardware_concurrency(), 1U));
 }
 

@@ -4,10 +4,12 @@
 
 #include "base/diagnostic.h"
 #include "ir/ir.h"
+#include "ir/probe_site.h"
 
 #include <chrono>
 #include <deque>
 #include <functional>
+#include <optional>
 
 namespace slanglens::ir {
 
@@ -43,11 +45,6 @@ struct Launch {
     std::vector<Bytes> uniforms;
 };
 
-struct ThreadPlace {
-    Dim3 block = {};
-    Dim3 thread = {};
-};
-
 struct Printed {
     SourceRange range;
     std::string text;
@@ -67,10 +64,14 @@ struct LaunchOptions {
     std::function<LaunchResult(const Launch&)> dispatch;
     /// On the CPU, warn of uncoalesced accesses, bank conflicts, divergent branches and contended atomics.
     bool measureCosts = false;
+    /// On the CPU, run the blocks one after another as a checked run does, so that atomics give the same values.
+    bool isOrdered = false;
 };
 
 /// "thread 3 of block (0, 1, 0)"
 std::string describeThread(const ThreadPlace& place);
+/// The reverse: the first thread that a finding's message names.
+std::optional<ThreadPlace> threadNamedIn(const std::string& message);
 
 /// The finding for a Fault instruction that fired `count` times, first in that thread with those operands.
 Diagnostic describeFault(const Module& module, const Instruction& fault, std::span<const int64_t> operands,

@@ -103,9 +103,19 @@ private:
     void unroll(const Stmt& loop);
     void runDeferred(size_t remaining);
     void jump(Exit exit);
-    void returnFrom(const Expr* result);
+    /// Null at the end of a function.
+    void returnFrom(const Stmt* statement);
     void raise(ValueId error, SemaType type);
     void tryCatch(const Stmt& statement);
+
+    // probes.cpp
+    bool isProbed(const Stmt& statement) const;
+    /// `source` has the value's type, and names it if it is assigned to.
+    void probe(const Stmt& statement, ir::ProbeKind kind = ir::ProbeKind::Statement, ValueId value = {},
+               const Expr* source = nullptr);
+    void expressionStatement(const Stmt& statement);
+    void probeIteration(const Stmt& loop);
+    void addUnreachedSites(const Stmt* statement);
 
     // inline_cuda.cpp
     void inlineCuda(std::string_view text, std::span<Expr* const> arguments);
@@ -213,6 +223,8 @@ private:
     /// The target of the compound assignment being lowered, and its old value once that is read.
     const Place* assigned_ = nullptr;
     ValueId oldValue_;
+    /// What the latest assignment wrote.
+    ValueId lastAssigned_;
 
     std::vector<const Stmt*> deferred_;
     std::vector<Handler> handlers_;

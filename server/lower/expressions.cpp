@@ -212,6 +212,7 @@ ValueId BodyLowering::assign(const Expr& expr) {
     }
     const Expr& left = *expr.operands[0];
     write(target, detachIf(left.kind == ExprKind::Variable && left.target.decl->has(sema::Modifier::NoDiff), assigned));
+    lastAssigned_ = assigned;
     return result;
 }
 

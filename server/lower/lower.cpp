@@ -51,13 +51,15 @@ void ModuleLowering::run(std::span<const EntryRequest> requests) {
         declareUniforms(*source->root);
 }
 
-ir::Module lower(sema::Program& program, std::span<const EntryRequest> entries, Diagnostics& diagnostics,
-                 Target target) {
+ir::Module lower(sema::Program& program, std::span<const EntryRequest> entries, Diagnostics& diagnostics, Target target,
+                 ir::ProbeSites* probes) {
     // An interface value's layout depends on the types that reach it, which lowering itself finds.
     constexpr int maxAttempts = 48;
     ConformerTable conformers;
     for (int attempt = 1;; ++attempt) {
         ModuleLowering lowering(program, target, conformers);
+        if (probes)
+            lowering.probes = std::make_unique<ProbeTable>();
         lowering.run(entries);
         if (lowering.types.isStale() && attempt < maxAttempts)
             continue;
@@ -66,6 +68,8 @@ ir::Module lower(sema::Program& program, std::span<const EntryRequest> entries, 
                                               "ever more types are converted to an interface type, without end");
         sortDiagnostics(lowering.diagnostics);
         std::ranges::move(lowering.diagnostics, std::back_inserter(diagnostics));
+        if (probes)
+            *probes = std::move(lowering.probes->sites);
         return std::move(lowering.module);
     }
 }

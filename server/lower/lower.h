@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "ir/probe_site.h"
 #include "sema/program.h"
 
 #include <optional>
@@ -22,7 +23,8 @@ ir::EntryKind entryKindOf(const sema::Decl& function);
 /// Monomorphizes what the entries reach, in a program that has no errors. Entry `i` of the result is request `i`; the
 /// kernels that host functions dispatch follow. What cannot run gets an error on the user's line.
 /// The module holds every global that a launch could bind, used or not. After an error it must not be used.
+/// With `probes`, each statement of the user's code gets a Probe instruction, whose site is put there.
 ir::Module lower(sema::Program& program, std::span<const EntryRequest> entries, Diagnostics& diagnostics,
-                 Target target = Target::Cuda);
+                 Target target = Target::Cuda, ir::ProbeSites* probes = nullptr);
 
 } // namespace slanglens::lower

@@ -60,6 +60,19 @@ struct GlobalVariable {
     bool isReady = false;
 };
 
+/// The sites of a probed module. The copies of a statement share one, unless their values differ in type.
+class ProbeTable {
+public:
+    ir::ProbeSites sites;
+
+    /// Gives the site its range, and returns its index.
+    uint64_t add(const sema::Stmt& statement, ir::ProbeSite site);
+    bool has(const sema::Stmt& statement) const { return byStatement_.contains(&statement); }
+
+private:
+    Map<const sema::Stmt*, std::vector<uint64_t>> byStatement_;
+};
+
 /// One attempt at lowering a program: its functions, globals and entries.
 class ModuleLowering {
 public:
@@ -73,6 +86,8 @@ public:
     Diagnostics diagnostics;
     /// The last place in the user's code that led to what is being lowered. Failures are reported there.
     OriginId site;
+    /// Null unless the values of lines are wanted.
+    std::unique_ptr<ProbeTable> probes;
 
     void run(std::span<const EntryRequest> requests);
 

@@ -45,6 +45,7 @@ void BodyLowering::lowerFunction(const Callee& callee, std::span<const Refinemen
     statement(body->root);
     if (!isTerminated())
         returnFrom(nullptr);
+    addUnreachedSites(body->root);
 }
 
 ValueId BodyLowering::lowerInitializer(const Expr& initializer) {
@@ -98,9 +99,12 @@ void BodyLowering::statement(const Stmt* statement) {
         return;
     const bool isLocated = statement->kind != StmtKind::Block && statement->kind != StmtKind::Expression;
     const Location outer = moveTo(isLocated ? statement->span : syntax::Span{});
+    if (statement->kind == StmtKind::Break || statement->kind == StmtKind::Continue ||
+        statement->kind == StmtKind::Throw)
+        probe(*statement);
     switch (statement->kind) {
     case StmtKind::Block: block(*statement); break;
-    case StmtKind::Expression: value(*statement->value); break;
+    case StmtKind::Expression: expressionStatement(*statement); break;
     case StmtKind::Declare: declare(*statement); break;
     case StmtKind::If: branch(*statement); break;
     case StmtKind::Loop: loop(*statement); break;
@@ -108,7 +112,7 @@ void BodyLowering::statement(const Stmt* statement) {
     case StmtKind::Case: unsupported("a 'case' label inside another statement is not supported");
     case StmtKind::Break: jump(breaks_.at(statement->target)); break;
     case StmtKind::Continue: jump(continues_.at(statement->target)); break;
-    case StmtKind::Return: returnFrom(statement->value); break;
+    case StmtKind::Return: returnFrom(statement); break;
     case StmtKind::Discard: unsupported("'discard' is for fragment shaders, and is not supported in a run");
     case StmtKind::Defer: deferred_.push_back(statement->body); break;
     case StmtKind::Throw: raise(value(*statement->value), concrete(statement->value->type)); break;
@@ -152,6 +156,7 @@ void BodyLowering::declare(const Stmt& declaration) {
     const SemaType type = concrete(decl->type);
     const ValueId initial =
         detachIf(decl->has(sema::Modifier::NoDiff), declaration.value ? value(*declaration.value) : ValueId{});
+    probe(declaration, ir::ProbeKind::Value, initial, declaration.value);
     if (!hoisted_.contains(&declaration))
         bind(decl, initial ? holder(decl, type, initial) : memoryPlace(type, variable(types_.stored(type))));
     else if (initial)
@@ -175,6 +180,7 @@ void BodyLowering::declareStatic(const Stmt& declaration) {
 /// Only the side that a constant condition takes is instantiated, which ends recursion on a generic value.
 void BodyLowering::branch(const Stmt& statement) {
     const ValueId condition = value(*statement.value);
+    probe(statement, ir::ProbeKind::Condition, condition, statement.value);
     const auto side = [&](const Stmt* body) { scoped([&] { this->statement(body); }); };
     if (const auto known = bitsOf(condition))
         return side(*known ? statement.body : statement.other);
@@ -190,10 +196,12 @@ void BodyLowering::loop(const Stmt& loop) {
     if (loop.maxIterations)
         hints.maxIterations =
             static_cast<uint32_t>(std::clamp<int64_t>(compileTimeInteger(loop.maxIterations), 0, UINT32_MAX));
+    probe(loop);
     const ValueId repeated = open(Op::Loop, {}, std::bit_cast<uint64_t>(hints));
     breaks_[&loop] = {repeated, deferred_.size()};
     if (!loop.testsAfter)
         leaveUnless(loop.value, repeated);
+    probeIteration(loop);
     const bool isContinued = usage_->continued.contains(&loop) && !isTerminated();
     if (isContinued)
         continues_[&loop] = {open(Op::Block), deferred_.size()};
@@ -220,6 +228,7 @@ void BodyLowering::leaveUnless(const Expr* condition, ValueId loop) {
 /// For each statement of a switch that is a label, whether control enters there.
 Values BodyLowering::matchCases(const Stmt& statement) {
     const ValueId selector = value(*statement.value);
+    probe(statement, ir::ProbeKind::Condition, selector, statement.value);
     Values matched(statement.statements.size());
     ValueId any = boolean(false);
     for (size_t index = 0; index < matched.size(); ++index) {
@@ -306,10 +315,13 @@ void BodyLowering::jump(Exit exit) {
     leave(exit.block);
 }
 
-void BodyLowering::returnFrom(const Expr* result) {
+void BodyLowering::returnFrom(const Stmt* statement) {
+    const Expr* result = statement ? statement->value : nullptr;
     const bool givesAddress = result && callee_->decl->kind == sema::DeclKind::Accessor &&
                               callee_->decl->name == NAME("ref") && loweredType(*result) != function().result;
     ValueId returned = !result ? ValueId{} : givesAddress ? addressOf(*result) : value(*result);
+    if (statement)
+        probe(*statement, ir::ProbeKind::Return, returned, result);
     runDeferred(0);
     if (!returned && callee_->decl->kind == sema::DeclKind::Constructor)
         returned = read(self_);

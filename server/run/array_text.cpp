@@ -188,7 +188,21 @@ std::string briefPart(const View& view, size_t axis, uint64_t outer, uint64_t le
     return concat('[', join(indices, ", ", item), ']');
 }
 
+std::string literalPart(const View& view, size_t axis, uint64_t outer) {
+    if (axis == view.shape.size())
+        return printElement(view, outer);
+    std::string text = "[";
+    for (uint64_t index = 0; index < view.shape[axis]; ++index)
+        append(text, index == 0 ? "" : ", ", literalPart(view, axis + 1, outer * view.shape[axis] + index));
+    return text + ']';
+}
+
 } // namespace
+
+std::string printLiteral(const View& view) {
+    constexpr uint64_t maxElements = 256;
+    return view.count() == 0 || view.count() > maxElements ? "" : literalPart(view, 0, 0);
+}
 
 std::string printReal(double value, int significantDigits) {
     return std::isnan(value) ? "nan" : toText(value, std::chars_format::general, significantDigits);

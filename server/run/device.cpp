@@ -49,6 +49,7 @@ ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Devic
                          const ExecutionOptions& options) {
     ir::LaunchOptions launchOptions{deadlineAfter(options.seconds), options.sanitize && !device.gpu};
     launchOptions.measureCosts = options.measureCosts && !device.gpu;
+    launchOptions.isOrdered = options.isOrdered;
     launchOptions.dispatch = [&](const ir::Launch& launch) -> ir::LaunchResult {
         const ir::Entry& entry = module.entries[launch.entry];
         if (const std::string problem = geometryProblem(launch.grid, launch.block); !problem.empty())

@@ -22,6 +22,7 @@ struct ExecutionOptions {
     double seconds = 0;
     bool sanitize = true;
     bool measureCosts = false;
+    bool isOrdered = false;
 };
 
 std::chrono::steady_clock::time_point deadlineAfter(double seconds);

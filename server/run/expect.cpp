@@ -27,8 +27,10 @@ bool isClose(const View& actual, const View& expected, uint64_t position) {
 
 class Comparer {
 public:
-    Comparer(std::span<const NamedView> views, const ValueContext& context, const Value& expectation)
-        : views_(views), context_{context.folder, FileTypes::Convert}, expectation_(expectation) {}
+    Comparer(std::span<const NamedView> views, const ValueContext& context, const Value& expectation,
+             const ExpectationListener& onExpected)
+        : views_(views), context_{context.folder, FileTypes::Convert}, expectation_(expectation),
+          onExpected_(onExpected) {}
 
     void compare(const Value& expected, const std::string& name, std::string_view suffix = {}) const {
         if (expected.kind == ValueKind::Struct) {
@@ -68,6 +70,8 @@ private:
         if (expected.shape != actual.shape)
             fail(Code::ExpectationFailed, expectation_.labelRange, "'", named.name, "' has the shape ",
                  showShape(actual.shape), ", not ", showShape(expected.shape), "; it is ", printBriefly(actual));
+        if (onExpected_)
+            onExpected_(named, expected);
         const uint64_t count = actual.count();
         uint64_t misses = 0;
         uint64_t first = 0;
@@ -85,41 +89,51 @@ private:
     std::span<const NamedView> views_;
     ValueContext context_;
     const Value& expectation_;
+    const ExpectationListener& onExpected_;
 };
 
 } // namespace
 
-Diagnostics checkExpectation(const SourceRange& line, std::span<const NamedView> views, const ValueContext& context) {
+Diagnostics checkExpectation(const SourceRange& line, std::span<const NamedView> views, const ValueContext& context,
+                             const ExpectationListener& onExpected) {
     try {
         const Value expectation = parseExpectation(line);
-        Comparer(views, context, expectation).compare(expectation, expectation.label);
+        Comparer(views, context, expectation, onExpected).compare(expectation, expectation.label);
     } catch (Failure& failure) {
         return std::move(failure.diagnostics);
     }
     return {};
 }
 
+std::optional<Array> unwrittenMask(const NamedView& named, const ir::Memory& memory) {
+    if (!named.allocation || !memory[*named.allocation].startsUnwritten)
+        return std::nullopt;
+    const ir::Allocation& allocation = memory[*named.allocation];
+    if (!allocation.written.empty() && std::ranges::find(allocation.written, 0) == allocation.written.end())
+        return std::nullopt;
+    Array mask(Scalar::Bool, named.view.shape);
+    bool isWhole = true;
+    for (uint64_t i = 0, count = named.view.count(); i < count; ++i) {
+        const auto offset = static_cast<size_t>(named.view.address(i) - allocation.bytes.data());
+        if (offset >= allocation.written.size() || !allocation.written[offset]) {
+            mask.bytes[i] = std::byte{1};
+            isWhole = false;
+        }
+    }
+    return isWhole ? std::nullopt : std::optional(std::move(mask));
+}
+
 Diagnostics findUnwritten(std::span<const NamedView> views, const ir::Memory& memory, const SourceRange& launch) {
     Diagnostics findings;
     for (const NamedView& named : views) {
-        if (!named.allocation || !memory[*named.allocation].startsUnwritten)
+        const std::optional<Array> mask = unwrittenMask(named, memory);
+        if (!mask)
             continue;
-        const ir::Allocation& allocation = memory[*named.allocation];
-        if (!allocation.written.empty() && std::ranges::find(allocation.written, 0) == allocation.written.end())
-            continue;
-        const uint64_t count = named.view.count();
-        uint64_t unwritten = 0;
-        uint64_t first = 0;
-        for (uint64_t i = 0; i < count; ++i) {
-            const auto offset = static_cast<size_t>(named.view.address(i) - allocation.bytes.data());
-            if ((offset >= allocation.written.size() || !allocation.written[offset]) && unwritten++ == 0)
-                first = i;
-        }
-        if (unwritten != 0)
-            findings.emplace_back(Code::UnwrittenOutput, launch,
-                                  concat("the run left ", unwritten, " of the ", counted(count, "element"), " of '",
-                                         named.name, "' unwritten, starting with '", named.name,
-                                         named.view.showIndex(first), "'"));
+        const auto first = static_cast<uint64_t>(std::ranges::find(mask->bytes, std::byte{1}) - mask->bytes.begin());
+        findings.emplace_back(Code::UnwrittenOutput, launch,
+                              concat("the run left ", std::ranges::count(mask->bytes, std::byte{1}), " of the ",
+                                     counted(mask->count(), "element"), " of '", named.name,
+                                     "' unwritten, starting with '", named.name, named.view.showIndex(first), "'"));
     }
     return findings;
 }

@@ -3,6 +3,7 @@
 // One thing to run, and what came of it.
 
 #include "base/diagnostic.h"
+#include "ir/probe_site.h"
 #include "syntax/unit.h"
 
 #include <array>
@@ -14,12 +15,8 @@ namespace slanglens::run {
 
 enum class Task : uint8_t { Run, Gradcheck, Bench };
 
-/// One thread of a launch.
-struct ThreadPlace {
-    std::array<uint32_t, 3> block = {};
-    std::array<uint32_t, 3> thread = {};
-    bool operator==(const ThreadPlace&) const = default;
-};
+using ir::ProbeKind;
+using ir::ThreadPlace;
 
 struct Job {
     Task task = Task::Run;
@@ -83,6 +80,8 @@ struct ValueReport {
     SourceRange declaration;
     /// The run gave it other values than it started with.
     bool isChanged = false;
+    /// As an `@expect` line takes it, with every digit; empty if it is too long for a line.
+    std::string literal;
     /// If the job has a `viewFolder`.
     TensorFiles files;
 };
@@ -90,14 +89,6 @@ struct ValueReport {
 struct PrintReport {
     SourceRange range;
     std::string text;
-};
-
-enum class ProbeKind : uint8_t {
-    Value,     ///< a declaration or an assignment
-    Condition, ///< of an `if` or a `switch`
-    Return,
-    Loop,      ///< has no value; `count` is of its iterations
-    Statement, ///< any other, or one whose value cannot be shown; it has no value
 };
 
 /// What happened at one place in the user's code.
@@ -110,12 +101,13 @@ struct ProbeReport {
     /// For the end of the line: "sum = 1 … 10 (×4)", "true", "4 iterations". Empty if there is nothing to show.
     std::string text;
     /// How often the chosen thread came here, and the values that it had the first and the last time.
+    /// A loop counts its iterations.
     uint64_t count = 0;
     std::string first;
     std::string last;
     /// The chosen thread never came here.
     bool isSkipped = false;
-    /// Over all threads: "0 to 25", "0 to 25, and NaN", "always true". Empty if there is no value.
+    /// Over all threads: "0 to 25", "0 to 25 or NaN", "always true". Empty if there is no value.
     std::string spread;
     uint64_t threadsReached = 0;
 };

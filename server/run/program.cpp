@@ -63,9 +63,11 @@ CheckedFile::CheckedFile(const Job& job) : workspace_({job.macros, job.searchPat
 }
 
 void CheckedFile::accept(const Diagnostics& diagnostics) {
-    warnings_.insert(warnings_.end(), diagnostics.begin(), diagnostics.end());
+    Diagnostics all = warnings_;
+    all.insert(all.end(), diagnostics.begin(), diagnostics.end());
     if (hasErrors(diagnostics))
-        throw Failure{warnings_};
+        throw Failure{std::move(all)};
+    warnings_ = std::move(all);
 }
 
 std::vector<sema::Decl*> CheckedFile::entryPoints(bool withImported) const {
@@ -135,9 +137,10 @@ SourceRange CheckedFile::declarationOf(const sema::Decl& function, std::string_v
     return syntax::locate(function.span);
 }
 
-ir::Module CheckedFile::lower(std::span<const lower::EntryRequest> entries, lower::Target target) {
+ir::Module CheckedFile::lower(std::span<const lower::EntryRequest> entries, lower::Target target,
+                              ir::ProbeSites* probes) {
     Diagnostics diagnostics;
-    ir::Module module = lower::lower(program(), entries, diagnostics, target);
+    ir::Module module = lower::lower(program(), entries, diagnostics, target, probes);
     accept(diagnostics);
     for (size_t i = 0; i < entries.size(); ++i)
         if (entries[i].derivative == ir::Mode::Backward)
@@ -145,8 +148,9 @@ ir::Module CheckedFile::lower(std::span<const lower::EntryRequest> entries, lowe
     return module;
 }
 
-ir::Module CheckedFile::compile(std::span<const lower::EntryRequest> entries, lower::Target target) {
-    ir::Module module = lower(entries, target);
+ir::Module CheckedFile::compile(std::span<const lower::EntryRequest> entries, lower::Target target,
+                                ir::ProbeSites* probes) {
+    ir::Module module = lower(entries, target, probes);
     accept(autodiff::differentiate(module));
     ir::simplify(module);
     return module;

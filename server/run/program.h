@@ -29,9 +29,11 @@ public:
     SourceRange declarationOf(const sema::Decl& function, std::string_view argument) const;
 
     /// Not yet differentiated.
-    ir::Module lower(std::span<const lower::EntryRequest> entries, lower::Target target);
+    ir::Module lower(std::span<const lower::EntryRequest> entries, lower::Target target,
+                     ir::ProbeSites* probes = nullptr);
     /// Differentiated and simplified, without checks.
-    ir::Module compile(std::span<const lower::EntryRequest> entries, lower::Target target);
+    ir::Module compile(std::span<const lower::EntryRequest> entries, lower::Target target,
+                       ir::ProbeSites* probes = nullptr);
     /// Fails on an error among them, and otherwise keeps them as warnings.
     void accept(const Diagnostics& diagnostics);
 

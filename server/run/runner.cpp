@@ -9,6 +9,7 @@
 #include "run/gradcheck.h"
 #include "run/infer.h"
 #include "run/tensor_files.h"
+#include "run/trace.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -71,11 +72,15 @@ std::vector<uint64_t> fingerprints(const ir::Memory& memory) {
     return hashes;
 }
 
-void save(std::span<const NamedView> views, const std::filesystem::path& folder, const SourceRange& range) {
+void makeFolder(const std::filesystem::path& folder, const SourceRange& range) {
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     if (error)
         fail(Code::UnwritableFile, range, "cannot make the folder '", folder.string(), "': ", error.message());
+}
+
+void save(std::span<const NamedView> views, const std::filesystem::path& folder, const SourceRange& range) {
+    makeFolder(folder, range);
     for (const NamedView& named : views)
         writeNpy((folder / (named.name + ".npy")).string(), named.view, range);
 }
@@ -109,9 +114,13 @@ public:
             describe(views, before, fingerprints(binding.memory));
             if (job_.sanitize && !device.gpu)
                 add(findUnwritten(views, binding.memory, request_.launch.range));
+            if (!job_.viewFolder.empty())
+                writeForViewer(views, binding.memory, job_.sanitize && !device.gpu);
             compareExpectations(views);
             if (!job_.saveFolder.empty())
                 save(views, job_.saveFolder, request_.anchor);
+            if (job_.wantsValues)
+                trace(inference.launch);
         }
     }
 
@@ -129,24 +138,69 @@ private:
             report_.printed.push_back({printed.range, std::move(printed.text)});
         qualify(result.findings, inference);
         add(result.findings);
+        for (const Diagnostic& finding : result.findings)
+            if (const std::optional<ThreadPlace> thread = ir::threadNamedIn(finding.message))
+                report_.culprits.push_back({finding.code, finding.range, *thread});
     }
 
     void describe(std::span<const NamedView> views, std::span<const uint64_t> before, std::span<const uint64_t> after) {
         for (const NamedView& named : views) {
             const View& view = named.view;
             const size_t allocation = *named.allocation;
-            report_.values.push_back({named.name,
-                                      concat(dtypeName(view.scalar), view.shape.empty() ? "" : showShape(view.shape)),
-                                      printBriefly(view), printArray(view), printStatistics(view),
-                                      file_.declarationOf(*request_.entry.function, named.argument),
-                                      named.argument == resultName || allocation >= before.size() ||
-                                          before[allocation] != after[allocation]});
+            report_.values.push_back(
+                {named.name, concat(dtypeName(view.scalar), view.shape.empty() ? "" : showShape(view.shape)),
+                 printBriefly(view), printArray(view), printStatistics(view),
+                 file_.declarationOf(*request_.entry.function, named.argument),
+                 named.argument == resultName || allocation >= before.size() || before[allocation] != after[allocation],
+                 printLiteral(view)});
+        }
+    }
+
+    /// Files are named by position, since the name of a result may not suit a file system.
+    std::string writeViewFile(size_t position, std::string_view suffix, const View& view) const {
+        std::string path = (std::filesystem::path(job_.viewFolder) / concat(position, suffix, ".npy")).string();
+        writeNpy(path, view, request_.anchor);
+        return path;
+    }
+
+    void writeForViewer(std::span<const NamedView> views, const ir::Memory& memory, bool knowsWritten) {
+        makeFolder(job_.viewFolder, request_.anchor);
+        for (size_t i = 0; i < views.size(); ++i) {
+            TensorFiles& files = report_.values[i].files;
+            files.values = writeViewFile(i, "", views[i].view);
+            if (const std::optional<Array> mask = knowsWritten ? unwrittenMask(views[i], memory) : std::nullopt)
+                files.unwritten = writeViewFile(i, ".unwritten", *mask);
+        }
+    }
+
+    void writeExpected(size_t position, const View& expected) {
+        const Array wide(Scalar::F64, expected.shape);
+        for (uint64_t i = 0, count = wide.count(); i < count; ++i)
+            wide.setReal(i, expected.real(i));
+        report_.values[position].files.expected = writeViewFile(position, ".expected", wide);
+    }
+
+    /// The run itself has ended well, so what stops the probed launch is only a warning.
+    void trace(const LaunchSyntax& launch) {
+        try {
+            report_.trace = traceLaunch(job_, file_, request_, launch, onStage_);
+        } catch (Failure& failure) {
+            std::erase_if(failure.diagnostics, [](const Diagnostic& each) { return each.severity != Severity::Error; });
+            for (Diagnostic& problem : failure.diagnostics) {
+                problem.severity = Severity::Warning;
+                problem.message = "the values of lines could not be recorded: " + problem.message;
+            }
+            add(failure.diagnostics);
         }
     }
 
     void compareExpectations(std::span<const NamedView> views) {
+        const auto onExpected = [&](const NamedView& actual, const View& expected) {
+            if (!job_.viewFolder.empty())
+                writeExpected(static_cast<size_t>(&actual - views.data()), expected);
+        };
         for (const SourceRange& line : request_.expectations) {
-            const Diagnostics misses = checkExpectation(line, views, request_.context);
+            const Diagnostics misses = checkExpectation(line, views, request_.context, onExpected);
             report_.expectationsMet += misses.empty();
             add(misses);
         }

@@ -85,7 +85,7 @@ private:
     void move(PrintReport& x) { (*this)(x.range, x.text); }
     void move(TensorFiles& x) { (*this)(x.values, x.unwritten, x.expected); }
     void move(ValueReport& x) {
-        (*this)(x.name, x.type, x.brief, x.text, x.statistics, x.declaration, x.isChanged, x.files);
+        (*this)(x.name, x.type, x.brief, x.text, x.statistics, x.declaration, x.isChanged, x.literal, x.files);
     }
     void move(ProbeReport& x) {
         (*this)(x.kind, x.range, x.name, x.text, x.count, x.first, x.last, x.isSkipped, x.spread, x.threadsReached);
