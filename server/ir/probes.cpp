@@ -146,9 +146,10 @@ private:
         return id;
     }
 
-    /// Few values set a record, so looking first spares nearly all the contended atomics.
+    /// Few values set a record, so looking first spares nearly all the contended atomics. The word only grows, so
+    /// a stale look is harmless; an atomic one would be taken by the executor for a spin loop.
     static void raise(Builder& out, ValueId address, ValueId value) {
-        out.open(Op::If, {out.apply(Op::Less, {out.emit(Op::AtomicLoad, wordType, {address}), value})});
+        out.open(Op::If, {out.apply(Op::Less, {out.load(address), value})});
         out.emit(Op::AtomicMax, wordType, {address, value});
         out.close();
     }

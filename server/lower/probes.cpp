@@ -13,6 +13,9 @@ using sema::StmtKind;
 /// Enough for a 4 x 4 matrix. The rest of a larger value is left out.
 constexpr size_t maxScalars = 16;
 
+/// Whether the checker made the name up, as for a base struct or the holder in an `if (let ...)`.
+bool isHidden(std::string_view name) { return name.starts_with('$'); }
+
 /// Takes a value apart into the scalars to record, and the pattern that shows them.
 struct Dissection {
     void add(ValueId value) {
@@ -41,7 +44,7 @@ struct Dissection {
                 site.pattern += "...";
                 break;
             }
-            if (type.kind == ir::TypeKind::Struct)
+            if (type.kind == ir::TypeKind::Struct && !isHidden(type.fields[index].name))
                 append(site.pattern, type.fields[index].name, " = ");
             add(out.member(value, index));
         }
@@ -79,7 +82,8 @@ bool doesSomething(const sema::Stmt& statement) {
     constexpr StmtKind idle[] = {StmtKind::Block, StmtKind::Case,   StmtKind::Defer,
                                  StmtKind::Catch, StmtKind::Unroll, StmtKind::InlineCuda};
     return std::ranges::find(idle, statement.kind) == std::end(idle) &&
-           (statement.kind != StmtKind::Declare || statement.variable->storage == sema::Storage::Local);
+           (statement.kind != StmtKind::Declare ||
+            (statement.variable->storage == sema::Storage::Local && !isHidden(statement.variable->name.text())));
 }
 
 } // namespace

@@ -87,6 +87,7 @@ def test_control_flow(trace):
     assert (lines["doubled = 300"]["skipped"], lines["doubled = 300"]["threadsReached"]) == (True, 0)
     assert (lines["while"]["text"], lines["while"]["skipped"]) == ("0 iterations", False)
     assert lines["doubled /= 2"]["skipped"]
+    assert [place["text"] for place in lines.all("if (let")] == ["true", "held = 5"]
     assert lines["for (int inner"]["text"] == "6 iterations in 2 runs, inner = 0 … 2"
 
 

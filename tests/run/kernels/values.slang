@@ -61,6 +61,9 @@ void kinds(TensorView<float> output)
     for (int outer = 0; outer < 2; outer++)
         for (int inner = 0; inner < 3; inner++)
             doubled -= inner;
+    Optional<int> maybe = 5;
+    if (let held = maybe)
+        doubled = held;
     output[id.y * 2 + id.x] = id.x;
 }
 
