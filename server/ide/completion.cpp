@@ -4,6 +4,7 @@
 #include "ide/attributes.h"
 #include "ide/directives.h"
 #include "ide/folders.h"
+#include "ide/launch_lines.h"
 #include "ide/occurrences.h"
 #include "ide/source_text.h"
 #include "library/library.h"
@@ -164,6 +165,9 @@ void askChecker(Session& session, const SourceRange& range, std::string_view suf
 std::vector<Candidate> complete(Session& session, const std::string& path, uint32_t offset, Trigger trigger) {
     const SourceRange word = wordAt(session.text(path), offset);
     const std::string_view before = textBefore(word);
+    if (std::optional<std::vector<Candidate>> found = completeLaunch(session, word))
+        return trigger == Trigger::Request || before.ends_with('.') || before.ends_with('@') ? std::move(*found)
+                                                                                             : std::vector<Candidate>();
     if (const std::optional<PathPrefix> prefix = pathPrefix(before))
         return completePath(session.view(path), *prefix);
     if (startsAttribute(before))

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ide/directives.h"
+#include "ide/launch_lines.h"
 #include "ide/source_text.h"
 #include "run/comments.h"
 #include "workspace/levels.h"
@@ -70,6 +71,9 @@ Diagnostics diagnostics(Session& session, const std::string& path, Diagnostics o
     if (hasErrors(all) && session.adoptIncluder(path))
         return diagnostics(session, path, std::move(others));
     Diagnostics comments = run::checkRunComments(view.file);
+    // While the code is broken, a name may be missing only for that reason.
+    if (!hasErrors(all))
+        std::ranges::move(checkLaunchNames(view), std::back_inserter(comments));
     workspace::applyLevels(comments, view.root.project());
     all.insert(all.end(), comments.begin(), comments.end());
     all.insert(all.end(), others.begin(), others.end());

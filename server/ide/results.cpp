@@ -1,7 +1,11 @@
 #include "ide/results.h"
 
 #include "base/text.h"
+#include "ide/launch_lines.h"
 #include "ide/source_text.h"
+#include "ide/traces.h"
+#include "ir/launch.h"
+#include "run/bench.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -17,13 +21,17 @@ std::string statusOf(const run::Report& report) {
         return "stopped";
     const size_t errors = std::ranges::count(report.diagnostics, Severity::Error, &Diagnostic::severity);
     std::string status = errors ? concat("✗ ", counted(errors, "error")) : "✓";
-    if (!report.device.empty()) {
+    if (report.benchmark) {
+        append(status, ' ', run::describe(*report.benchmark), " on ", report.device);
+    } else if (!report.device.empty()) {
         char duration[32];
         std::snprintf(duration, sizeof duration, report.milliseconds < 10 ? "%.2f" : "%.0f", report.milliseconds);
         append(status, errors ? ", " : " ", duration, " ms on ", report.device);
     }
     if (report.expectationsMet > 0)
         append(status, ", ", counted(report.expectationsMet, "expectation"), " met");
+    if (report.trace && report.trace->thread != run::ThreadPlace())
+        append(status, ", showing ", describeThread(report.trace->thread));
     return status;
 }
 
@@ -56,26 +64,56 @@ std::string reportText(const run::Report& report) {
     return text;
 }
 
-void Results::Mark::follow(const Replacement& replacement) {
-    if (!offset || *offset < replacement.begin)
+void Results::Replacement::move(std::optional<uint32_t>& offset) const {
+    if (!offset || *offset < begin)
         return;
-    if (*offset < replacement.end)
+    if (*offset < end)
         offset.reset();
     else
-        *offset += replacement.length - (replacement.end - replacement.begin);
+        *offset += length - (end - begin);
+}
+
+Results::Launch::Launch(const View& view, Order order) : inputs(view.root.sources()), order(std::move(order)) {
+    const std::optional<uint32_t> line = this->order.runnable.commentLine;
+    if (!line || *line >= view.file->lineCount())
+        return;
+    if (const size_t column = view.file->lineText(*line).find("@run"); column != std::string_view::npos)
+        keyword = view.file->lineStart(*line) + static_cast<uint32_t>(column);
+}
+
+bool Results::Launch::isInFile(const SourceRange& range) const {
+    return range.file && range.file->path() == inputs[0]->path();
+}
+
+std::optional<Order> Results::Launch::currentOrder(const SourceFile& file) const {
+    Order current = order;
+    if (keyword)
+        current.runnable.commentLine = file.position(*keyword).line;
+    return keyword || !order.runnable.commentLine ? std::optional(current) : std::nullopt;
+}
+
+bool Results::Launch::launches(const SourceFile& file, const Runnable& runnable) const {
+    const std::optional<Order> current = currentOrder(file);
+    return current && current->runnable.task == runnable.task && current->runnable.launch == runnable.launch &&
+           current->runnable.commentLine == runnable.commentLine;
 }
 
 void Results::Run::follow(const Replacement& replacement) {
     if (!isFinished)
         return missed.push_back(replacement);
-    status.follow(replacement);
+    replacement.move(status.offset);
     for (Mark& value : values)
-        value.follow(replacement);
+        replacement.move(value.offset);
 }
 
-void Results::Run::take(run::Report report) {
+const run::Trace* Results::Run::currentTrace(workspace::FileStore& files) const {
+    return report.trace && !values.empty() && !launch.isStale(files) ? &*report.trace : nullptr;
+}
+
+void Results::Run::take(run::Report finished) {
+    report = std::move(finished);
     const auto placeOf = [&](const SourceRange& range) {
-        return range.file && range.file->path() == inputs[0]->path() ? std::optional(range.begin) : status.offset;
+        return launch.isInFile(range) ? std::optional(range.begin) : status.offset;
     };
     status = {placeOf(report.anchor), statusOf(report), reportText(report)};
     status.tone =
@@ -88,6 +126,12 @@ void Results::Run::take(run::Report report) {
         values.push_back(
             {placeOf(value.declaration), concat(value.name, " = ", value.brief), detailsOf(value), !value.isChanged});
 
+    if (report.trace)
+        for (const run::ProbeReport& probe : report.trace->probes)
+            if (launch.isInFile(probe.range))
+                values.push_back({std::max(probe.range.begin + 1, probe.range.end) - 1,
+                                  probe.isSkipped ? "" : probe.text, describeProbe(*report.trace, probe)});
+
     Map<uint32_t, std::string> printedAt;
     for (const run::PrintReport& printed : report.printed)
         if (const auto offset = placeOf(printed.range))
@@ -95,8 +139,7 @@ void Results::Run::take(run::Report report) {
     for (const auto& [offset, text] : printedAt)
         values.push_back({offset, briefOf(text), text});
 
-    findings = std::move(report.diagnostics);
-    for (Diagnostic& finding : findings)
+    for (Diagnostic& finding : report.diagnostics)
         if (!finding.range.file)
             finding.range = report.anchor;
     isFinished = true;
@@ -104,20 +147,29 @@ void Results::Run::take(run::Report report) {
         follow(replacement);
 }
 
-bool Results::Run::isStale(workspace::FileStore& files) const {
+bool Results::Launch::isStale(workspace::FileStore& files) const {
     return std::ranges::any_of(inputs, [&](const SourcePointer& input) {
         const SourcePointer& now = files.get(input->path()).source;
         return now != input && (!now || now->text() != input->text());
     });
 }
 
-void Results::start(uint64_t number, const View& view) { runs_.emplace_back(number, view.root.sources()); }
+void Results::start(uint64_t number, const View& view, const Order& order) {
+    runs_.push_back({number, {view, order}});
+    if (isLive(*view.file, order.runnable))
+        live_ = runs_.back().launch;
+}
 
-void Results::finish(uint64_t number, run::Report report) {
+void Results::abandon(uint64_t number) {
+    std::erase_if(runs_, [&](const Run& run) { return run.number == number; });
+}
+
+bool Results::finish(uint64_t number, run::Report report) {
     const auto latest = std::ranges::find(runs_, number, &Run::number);
     if (latest == runs_.end())
-        return;
+        return false;
     latest->take(std::move(report));
+    runs_.splice(runs_.end(), runs_, latest);
     std::erase_if(runs_, [&](const Run& run) {
         return run.isFinished && run.number != number &&
                (!run.status.offset || run.status.offset == latest->status.offset);
@@ -129,6 +181,7 @@ void Results::finish(uint64_t number, run::Report report) {
     for (Run& run : runs_)
         if (run.number != number && std::ranges::any_of(run.values, isReplaced))
             run.values.clear();
+    return true;
 }
 
 void Results::follow(const TextEdit& edit) {
@@ -138,17 +191,20 @@ void Results::follow(const TextEdit& edit) {
     const auto same = static_cast<uint32_t>(std::ranges::mismatch(old, text).in1 - old.begin());
     const auto sameEnd = static_cast<uint32_t>(
         std::mismatch(old.rbegin(), old.rend() - same, text.rbegin(), text.rend() - same).first - old.rbegin());
-    for (Run& run : runs_)
-        run.follow(
-            {edit.range.begin + same, edit.range.end - sameEnd, static_cast<uint32_t>(text.size()) - same - sameEnd});
+    const Replacement replacement{edit.range.begin + same, edit.range.end - sameEnd,
+                                  static_cast<uint32_t>(text.size()) - same - sameEnd};
+    for (Run& run : runs_) {
+        replacement.move(run.launch.keyword);
+        run.follow(replacement);
+    }
+    if (live_)
+        replacement.move(live_->keyword);
 }
-
-void Results::clear() { runs_.clear(); }
 
 std::vector<ResultLine> Results::lines(workspace::FileStore& files, const SourceFile& file) const {
     std::vector<ResultLine> shown;
     for (const Run& run : runs_) {
-        const bool isStale = run.isStale(files);
+        const bool isStale = run.launch.isStale(files);
         const auto lineOf = [&](const Mark& mark) { return file.position(*mark.offset).line; };
         const auto show = [&](const Mark& mark, uint32_t line) {
             shown.push_back({line, isStale ? ResultLine::Tone::Stale : mark.tone,
@@ -159,13 +215,40 @@ std::vector<ResultLine> Results::lines(workspace::FileStore& files, const Source
                  run.inferredLaunch.empty() ? lineOf(run.status) : firstAttributeLine(file, lineOf(run.status)));
         for (const Mark& mark : run.values) {
             const auto outranks = [&](const Mark& other) {
-                return !other.isMinor && other.offset && lineOf(other) == lineOf(mark);
+                return !other.isMinor && !other.label.empty() && other.offset && lineOf(other) == lineOf(mark);
             };
-            if (mark.offset && !(mark.isMinor && std::ranges::any_of(run.values, outranks)))
+            if (mark.offset && !mark.label.empty() && !(mark.isMinor && std::ranges::any_of(run.values, outranks)))
                 show(mark, lineOf(mark));
         }
     }
     return shown;
+}
+
+std::vector<uint32_t> Results::skippedLines(workspace::FileStore& files) const {
+    std::vector<uint32_t> lines;
+    for (const Run& run : runs_)
+        if (const run::Trace* trace = run.currentTrace(files))
+            std::ranges::copy(skippedLinesOf(*trace, run.launch.inputs[0]->path()), std::back_inserter(lines));
+    return lines;
+}
+
+std::string Results::describeStatement(workspace::FileStore& files, uint32_t offset) const {
+    std::string text;
+    uint32_t shortest = UINT32_MAX;
+    for (const Run& run : runs_)
+        if (const run::Trace* trace = run.currentTrace(files))
+            for (const run::ProbeReport& probe : trace->probes) {
+                const uint32_t length = probe.range.end - probe.range.begin;
+                if (run.launch.isInFile(probe.range) && touches(probe.range, probe.range.file, offset) &&
+                    length < shortest) {
+                    shortest = length;
+                    text = describeProbe(*trace, probe);
+                }
+            }
+    // In Markdown, only a blank line keeps lines apart.
+    for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 2))
+        text.insert(at, 1, '\n');
+    return text;
 }
 
 Diagnostics Results::diagnostics(workspace::FileStore& files) const {
@@ -175,11 +258,84 @@ Diagnostics Results::diagnostics(workspace::FileStore& files) const {
     };
     Diagnostics all;
     for (const Run& run : runs_)
-        if (!run.isStale(files))
-            all.insert(all.end(), run.findings.begin(), run.findings.end());
+        if (!run.launch.isStale(files))
+            all.insert(all.end(), run.report.diagnostics.begin(), run.report.diagnostics.end());
     for (Diagnostic& finding : all)
         renew(finding.range);
     return all;
+}
+
+const Results::Run* Results::latest() const {
+    const auto found = std::find_if(runs_.rbegin(), runs_.rend(), [](const Run& run) { return run.isFinished; });
+    return found == runs_.rend() ? nullptr : &*found;
+}
+
+const run::Report* Results::latestReport() const { return latest() ? &latest()->report : nullptr; }
+
+bool Results::isLatestStale(workspace::FileStore& files) const { return latest() && latest()->launch.isStale(files); }
+
+Order Results::orderOf(const SourceFile& file, std::optional<uint64_t> number) const {
+    const auto numbered = std::ranges::find(runs_, number, &Run::number);
+    const Run* run = numbered != runs_.end() ? &*numbered : latest();
+    if (!run)
+        throw Refusal("nothing has been run in this file");
+    if (const std::optional<Order> order = run->launch.currentOrder(file))
+        return *order;
+    throw Refusal("the '@run' line of the last run is gone");
+}
+
+std::vector<Repeat> Results::repeats(workspace::FileStore& files, uint32_t line) const {
+    std::vector<Repeat> offers;
+    const auto offer = [&](Repeat repeat) {
+        if (!std::ranges::count(offers, repeat.title, &Repeat::title))
+            offers.push_back(std::move(repeat));
+    };
+    for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+        const Launch& launch = run->launch;
+        const auto isHere = [&](const SourceRange& range) {
+            return launch.isInFile(range) && range.start().line == line;
+        };
+        if (launch.isStale(files))
+            continue;
+        for (const run::Culprit& culprit : run->report.culprits)
+            if (isHere(culprit.range) && (!run->report.trace || run->report.trace->thread != culprit.thread))
+                offer({"Show " + describeThread(culprit.thread), run->number, culprit.thread, launch.order.device});
+        if (run->report.device.starts_with("cuda") &&
+            (isHere(run->report.anchor) || std::ranges::any_of(run->report.diagnostics, isHere, &Diagnostic::range)))
+            offer({"Run again on the CPU with all checks", run->number, launch.order.thread, "cpu"});
+    }
+    return offers;
+}
+
+std::vector<TextEdit> Results::keepValues(workspace::FileStore& files, const SourcePointer& file,
+                                          std::span<const Runnable> launches) const {
+    // What a run with a fault gave is nothing to expect.
+    const auto isFault = [](const Diagnostic& finding) {
+        return finding.severity == Severity::Error && finding.code != Code::ExpectationFailed;
+    };
+    for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+        const auto isAsked = [&](const Runnable& runnable) { return run->launch.launches(*file, runnable); };
+        const auto asked = std::ranges::find_if(launches, isAsked);
+        if (asked != launches.end() && asked->task == run::Task::Run && run->launch.isInFile(run->report.anchor) &&
+            !run->launch.isStale(files) && std::ranges::none_of(run->report.diagnostics, isFault))
+            return writeExpectations(file, asked->commentLine, run->report);
+    }
+    return {};
+}
+
+void Results::makeLive(const View& view, const Order& order) {
+    const Launch launch(view, order);
+    if (!launch.currentOrder(*view.file))
+        throw Refusal("there is no '@run' on that line");
+    live_ = launch;
+}
+
+std::optional<Order> Results::liveOrder(const SourceFile& file) const {
+    return live_ ? live_->currentOrder(file) : std::nullopt;
+}
+
+bool Results::isLive(const SourceFile& file, const Runnable& runnable) const {
+    return live_ && live_->launches(file, runnable);
 }
 
 std::optional<TextEdit> Results::keepInferredLaunch(const SourcePointer& file, uint32_t line) const {

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "ide/occurrences.h"
 #include "ide/source_text.h"
-#include "run/comments.h"
+#include "run/program.h"
 
 #include <algorithm>
 
@@ -14,66 +14,105 @@ using sema::Decl;
 
 constexpr const char* gradientTitle = "Check gradients";
 
-/// Empty for what a launch cannot name.
-std::string launchNameOf(const Decl& function) {
-    if (function.kind != sema::DeclKind::Function || !function.syntax->genericParameters.empty())
-        return {};
-    std::string name(function.name.text());
-    for (const Decl* holder = function.parent; holder->parent; holder = holder->parent) {
-        if (holder->kind != sema::DeclKind::Namespace)
-            return {};
-        name = concat(holder->name, "::", name);
-    }
-    return name;
-}
-
 std::vector<Decl*> allFunctions(const View& view) {
     return functionsIn(view, 0, static_cast<uint32_t>(view.file->text().size()));
 }
 
+bool isKernel(const Decl& function) { return isEntryPoint(function) && !function.attribute(NAME("TorchEntryPoint")); }
+
+bool isDifferentiable(const View& view, Decl* function) {
+    const sema::DerivativeInfo info = sema::derivativeInfoOf(view.program(), function);
+    return info.isForward || info.isBackward;
+}
+
+SourceRange headOf(const Decl& function) {
+    SourceRange head = syntax::locate(function.span);
+    head.begin = syntax::locate(function.syntax->span).begin;
+    return head;
+}
+
+void addGradientCheck(const View& view, Decl* function, std::vector<Runnable>& found) {
+    const std::string name = launchNameOf(*function);
+    if (!name.empty() && isDifferentiable(view, function))
+        found.push_back(
+            {headOf(*function), gradientTitle, concat(gradientTitle, " of ", name), run::Task::Gradcheck, {}, name});
+}
+
 void addFunction(const View& view, Decl* function, std::vector<Runnable>& found) {
     const std::string name = launchNameOf(*function);
-    if (name.empty() || !function->syntax->body)
+    if (name.empty())
         return;
-    SourceRange head = syntax::locate(function->span);
-    head.begin = syntax::locate(function->syntax->span).begin;
+    const SourceRange head = headOf(*function);
     const sema::DerivativeInfo info = sema::derivativeInfoOf(view.program(), function);
     const auto add = [&](std::string_view suffix) {
         const std::string launch = concat(name, suffix);
-        found.push_back(
-            {head, concat("Run", suffix.empty() ? "" : " ", suffix), "Run " + launch, run::Task::Run, {}, launch});
+        found.push_back({head,
+                         concat("Run", suffix.empty() ? "" : " ", suffix),
+                         "Run " + launch,
+                         run::Task::Run,
+                         {},
+                         launch,
+                         isKernel(*function)});
     };
     add("");
     if (info.isForward)
         add(".fwd");
-    if (info.isBackward) {
+    if (info.isBackward)
         add(".bwd");
-        found.push_back({head, gradientTitle, concat(gradientTitle, " of ", name), run::Task::Gradcheck, {}, name});
-    }
+    addGradientCheck(view, function, found);
 }
 
-bool launches(const run::RunComment& comment, const Decl& function) {
+/// As it is written, without ".fwd" or ".bwd".
+std::string_view functionOf(const run::RunComment& comment) {
     std::string_view target = comment.target();
     if (target.ends_with(".fwd") || target.ends_with(".bwd"))
         target.remove_suffix(4);
-    return target.ends_with(function.name.text()) && target == launchNameOf(function);
+    return target;
+}
+
+bool launches(const run::RunComment& comment, const Decl& function) {
+    std::string target(functionOf(comment));
+    if (!target.ends_with(function.name.text()))
+        return false;
+    for (size_t at = target.find("::"); at != std::string::npos; at = target.find("::"))
+        target.replace(at, 2, ".");
+    return !target.empty() && target == launchNameOf(function);
 }
 
 void addComment(const View& view, const run::RunComment& comment, const std::vector<Decl*>& functions,
                 std::vector<Runnable>& found) {
     const uint32_t line = comment.launch.start().line;
     const std::string subject = concat(comment.target(), " as on line ", line + 1);
-    found.push_back({comment.launch, "Run", "Run " + subject, run::Task::Run, line});
+    const auto isKernelTarget = [&](const Decl* function) {
+        return launches(comment, *function) && isKernel(*function);
+    };
+    found.push_back({comment.launch, "Run", "Run " + subject, run::Task::Run, line, "",
+                     std::ranges::any_of(functions, isKernelTarget)});
     const auto isDifferentiableTarget = [&](Decl* function) {
-        return launches(comment, *function) && sema::derivativeInfoOf(view.program(), function).isBackward;
+        return launches(comment, *function) && isDifferentiable(view, function);
     };
     if (std::ranges::any_of(functions, isDifferentiableTarget))
         found.push_back(
             {comment.launch, gradientTitle, concat(gradientTitle, " of ", subject), run::Task::Gradcheck, line});
 }
 
-/// Each `name` that is given a value, as in `f(name = 1)`, other than a field.
-void addArgumentNames(const SourceRange& text, Name name, std::vector<SourceRange>& found) {
+} // namespace
+
+std::string launchNameOf(const Decl& function) {
+    const bool isDefined = function.kind == sema::DeclKind::Function && function.syntax && function.syntax->body;
+    if (!isDefined || function.isRequirement())
+        return {};
+    for (const Decl* holder = &function; holder; holder = holder->parent)
+        if (holder->isCallable() != (holder == &function) ||
+            (holder->syntax && !holder->syntax->genericParameters.empty()))
+            return {};
+    return run::qualifiedName(function);
+}
+
+std::vector<SourceRange> argumentsNamed(const run::RunComment& comment, Name name) {
+    SourceRange text = comment.launch;
+    text.begin += static_cast<uint32_t>(comment.target().size());
+    std::vector<SourceRange> found;
     int braces = 0;
     for (uint32_t at = text.begin; at < text.end; ++at) {
         const std::string_view rest = SourceRange{text.file, at, text.end}.text();
@@ -87,21 +126,19 @@ void addArgumentNames(const SourceRange& text, Name name, std::vector<SourceRang
             found.push_back(word);
         at = word.end - 1;
     }
+    return found;
 }
-
-} // namespace
 
 std::vector<SourceRange> mentionsInLaunches(const View& view, const Decl& decl) {
     const bool isParameter = decl.kind == sema::DeclKind::Parameter;
     const bool isGlobal = decl.kind == sema::DeclKind::Variable && decl.storage == sema::Storage::Uniform;
     std::vector<SourceRange> found;
     for (const run::RunComment& comment : run::findRunComments(view.file)) {
-        const auto arguments = static_cast<uint32_t>(comment.launch.begin + comment.target().size());
         if (decl.kind == sema::DeclKind::Function && launches(comment, decl)) {
-            const auto name = static_cast<uint32_t>(comment.launch.begin + launchNameOf(decl).size());
+            const auto name = static_cast<uint32_t>(comment.launch.begin + functionOf(comment).size());
             found.push_back(wordAt(view.file, name));
         } else if (isGlobal || (isParameter && launches(comment, *decl.parent))) {
-            addArgumentNames({view.file, arguments, comment.launch.end}, decl.name, found);
+            std::ranges::copy(argumentsNamed(comment, decl.name), std::back_inserter(found));
             for (const SourceRange& expectation : comment.expectations)
                 if (const SourceRange word = wordAt(view.file, expectation.begin); decl.name == word.text())
                     found.push_back(word);
@@ -125,6 +162,8 @@ std::vector<Runnable> runnables(const View& view) {
     for (Decl* function : functions)
         if (isEntryPoint(*function))
             addFunction(view, function, found);
+        else
+            addGradientCheck(view, function, found);
     std::ranges::stable_sort(found, {}, [](const Runnable& runnable) { return runnable.range.begin; });
     return found;
 }

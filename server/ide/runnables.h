@@ -3,6 +3,7 @@
 // What can be run in a file. Nothing here runs it.
 
 #include "ide/session.h"
+#include "run/comments.h"
 #include "run/job.h"
 
 namespace slanglens::ide {
@@ -18,12 +19,19 @@ struct Runnable {
     /// As in a run::Job: one of the two is set.
     std::optional<uint32_t> commentLine;
     std::string launch;
+    /// It runs a kernel or a derivative of one, whose cost can be measured.
+    bool isKernel = false;
 };
 
 /// A CUDA kernel, a compute entry point or a PyTorch entry point.
 bool isEntryPoint(const sema::Decl& function);
 
-/// Those of each `@run` line and each entry point.
+/// "square", "Shapes.area". Empty for what a launch cannot name.
+std::string launchNameOf(const sema::Decl& function);
+/// Each place where the launch gives this name a value, as in `f(name = 1)`, other than as a field.
+std::vector<SourceRange> argumentsNamed(const run::RunComment& comment, Name name);
+
+/// Those of each `@run` line and each entry point, and the gradient check of each differentiable function.
 std::vector<Runnable> runnables(const View& view);
 /// Those of the `@run` line at the offset, or of the function there: its `@run` lines, and then its own.
 std::vector<Runnable> runnablesAt(const View& view, uint32_t offset);

@@ -48,6 +48,7 @@ void applySettings(Server& server, const Json& slang, const Json& slanglens) {
         Settings settings;
         readSetting(lookup(slanglens, {"device"}), settings.device);
         readSetting(lookup(slanglens, {"timeLimit"}), settings.timeLimitSeconds);
+        readSetting(lookup(slanglens, {"lineValues"}), settings.showsLineValues);
         readSetting(lookup(slanglens, {"inlayHints", "types"}), settings.hints.types);
         readSetting(lookup(slanglens, {"inlayHints", "parameters"}), settings.hints.parameters);
         readSetting(lookup(slanglens, {"inlayHints", "tensors"}), settings.hints.tensors);
@@ -86,7 +87,7 @@ Json serverCapabilities(const Server& server) {
     Json capabilities{
         {"positionEncoding", server.codec.isUtf8 ? "utf-8" : "utf-16"},
         {"textDocumentSync", {{"openClose", true}, {"change", 2}, {"save", true}}},
-        {"completionProvider", {{"triggerCharacters", {".", ":", "[", "\"", "/"}}, {"resolveProvider", true}}},
+        {"completionProvider", {{"triggerCharacters", {".", ":", "[", "\"", "/", "@"}}, {"resolveProvider", true}}},
         {"signatureHelpProvider", {{"triggerCharacters", Json::array({"(", ","})}}},
         {"renameProvider", {{"prepareProvider", true}}},
         {"codeLensProvider", Json::object()},

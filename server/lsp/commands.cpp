@@ -1,10 +1,12 @@
-// The commands that lenses and actions invoke. Nothing else starts a run.
+// The commands that lenses and actions invoke. Nothing else starts a run, or makes one live.
 
 #include "base/text.h"
 #include "ide/project_edits.h"
 #include "ide/runnables.h"
 #include "lsp/state.h"
+#include "run/comments.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace slanglens::lsp {
@@ -32,55 +34,94 @@ ide::Runnable runnableOf(const ide::View& view, const Json& target) {
     return runnable;
 }
 
-run::Job jobOf(Server& server, const ide::View& view, const ide::Runnable& runnable) {
-    run::Job job;
-    job.task = runnable.task;
-    job.commentLine = runnable.commentLine;
-    job.launch = runnable.launch;
-    job.path = view.file->path();
-    for (const auto& [uri, document] : server.documents)
-        job.unsaved.push_back(server.session.text(document.path));
-    job.macros = server.session.workspace.options().macros;
-    job.searchPaths = server.session.workspace.options().searchPaths;
-    job.device = server.settings.device;
-    job.timeLimitSeconds = server.settings.timeLimitSeconds;
-    return job;
-}
-
-void showResults(Server& server, Document& document) {
-    document.revision = 0;
-    document.mayBeOutdated = true;
-    refreshHints(server);
-    if (server.pullsDiagnostics && server.clientHas({"workspace", "diagnostics", "refreshSupport"}))
-        server.ask("workspace/diagnostic/refresh", nullptr);
-}
-
-void finishRun(Server& server, const Json& id, const std::string& uri, uint64_t number, const run::Report& report) {
-    server.runs.erase(id);
-    if (const auto open = server.documents.find(uri); open != server.documents.end()) {
-        open->second.results.finish(number, report);
-        showResults(server, open->second);
-    }
-    sendResult(id, {{"device", report.device}, {"launch", report.launch}, {"text", ide::reportText(report)}});
-}
-
-void startRun(Server& server, const Json& id, const Json& target) {
+void requireTrust(Server& server) {
     if (!server.allowsRuns)
         throw ide::Refusal("running is off, since this workspace is not trusted");
-    if (server.runs.contains(id))
-        throw ide::Refusal("a run with this request's id has not ended");
     rereadDisk(server, {});
-    Document& document = documentOf(server, target);
-    const ide::View view = server.session.view(document.path);
-    run::Job job = jobOf(server, view, runnableOf(view, target));
-    const uint64_t number = ++server.runCount;
-    document.results.start(number, view);
-    const std::string uri = target.at("uri");
-    server.runs[id] = std::jthread([&server, id, uri, number, job = std::move(job)](const std::stop_token& cancel) {
-        const run::Report report = server.worker.run(job, cancel);
-        server.inbox->post(
-            {{.task = [&server, id, uri, number, report] { finishRun(server, id, uri, number, report); }}});
+}
+
+void runOrder(Server& server, const Json& id, const Json& target, ide::Order order) {
+    if (std::ranges::any_of(server.activities, [&](const auto& entry) { return entry.second.request == id; }))
+        throw ide::Refusal("a run with this request's id has not ended");
+    if (target.value("benchmark", false))
+        order.runnable.task = run::Task::Bench;
+    order.measuresCosts = target.value("costs", order.measuresCosts);
+    order.device = target.value("device", order.device);
+    if (const Json& place = lookup(target, {"thread"}); !place.is_null())
+        order.thread = {place.at("block"), place.at("thread")};
+    startRun(server, id, target.at("uri"), order);
+}
+
+void runTarget(Server& server, const Json& id, const Json& target) {
+    requireTrust(server);
+    runOrder(server, id, target, {runnableOf(server.session.view(documentOf(server, target).path), target)});
+}
+
+void runAgain(Server& server, const Json& id, const Json& target) {
+    requireTrust(server);
+    const Document& document = documentOf(server, target);
+    const auto number = target.contains("run") ? std::optional(target.at("run").get<uint64_t>()) : std::nullopt;
+    runOrder(server, id, target, document.results.orderOf(*server.session.text(document.path), number));
+}
+
+Json lastRun(Server& server, const Json& target) {
+    const auto open = server.documents.find(target.at("uri"));
+    const run::Report* report = open == server.documents.end() ? nullptr : open->second.results.latestReport();
+    if (!report)
+        return nullptr;
+    Json json = describeRun(server, open->first, *report);
+    json["stale"] = open->second.results.isLatestStale(server.session.workspace.files());
+    return json;
+}
+
+Json listRuns(Server& server, const Json& target) {
+    const SourcePointer file = server.session.text(server.pathOf(target.at("uri")));
+    return arrayOf(run::findRunComments(file), [&](const run::RunComment& comment) {
+        return Json{{"line", comment.launch.start().line},
+                    {"range", server.codec.range(comment.launch)},
+                    {"name", comment.target()},
+                    {"launch", comment.launch.text()},
+                    {"expectations", comment.expectations.size()}};
     });
+}
+
+void emit(Server& server, const Json& id, const Json& target) {
+    requireTrust(server);
+    const std::string language = target.value("target", "cuda");
+    if (language != "cuda" && language != "ptx")
+        throw ide::Refusal(concat("the target is 'cuda' or 'ptx', not '", language, "'"));
+    startListing(server, id, target.at("uri"), language == "ptx" ? run::EmitTarget::Ptx : run::EmitTarget::Cuda);
+}
+
+Json toggleLive(Server& server, const Json& target) {
+    requireTrust(server);
+    Document& document = documentOf(server, target);
+    ide::Results& results = document.results;
+    const ide::View view = server.session.view(document.path);
+    std::optional<ide::Order> order = results.liveOrder(*view.file);
+    if (target.contains("line") || target.contains("launch") || target.contains("cursorLine"))
+        order = {runnableOf(view, target)};
+    else if (!order)
+        order = results.orderOf(*view.file);
+    const bool isLive = !results.isLive(*view.file, order->runnable);
+    if (isLive)
+        results.makeLive(view, *order);
+    else
+        results.endLive();
+    runLive(server, target.at("uri"), document);
+    showResults(server, document);
+    refreshLenses(server);
+    return {{"live", isLive}};
+}
+
+void clearResults(Server& server) {
+    for (auto& [uri, document] : server.documents) {
+        stopLiveRuns(server, uri, document);
+        document.results = {};
+        document.tensors.reset();
+        showResults(server, document);
+    }
+    refreshLenses(server);
 }
 
 void editProject(Server& server, const std::string& command, const Json& argument) {
@@ -96,26 +137,30 @@ void editProject(Server& server, const std::string& command, const Json& argumen
 
 void executeCommand(Server& server, const Json& id, const Json& params) {
     const std::string command = params.at("command");
+    const auto argument = [&]() -> const Json& { return params.at("arguments").at(0); };
     if (command == "slanglens.run")
-        return startRun(server, id, params.at("arguments").at(0));
+        return runTarget(server, id, argument());
+    if (command == "slanglens.runAgain")
+        return runAgain(server, id, argument());
+    if (command == "slanglens.emit")
+        return emit(server, id, argument());
+    if (command == "slanglens.lastRun")
+        return sendResult(id, lastRun(server, argument()));
+    if (command == "slanglens.listRuns")
+        return sendResult(id, listRuns(server, argument()));
+    if (command == "slanglens.toggleLive")
+        return sendResult(id, toggleLive(server, argument()));
     if (command == "slanglens.stop") {
-        for (auto& [request, run] : server.runs)
-            run.request_stop();
+        for (auto& [number, activity] : server.activities)
+            activity.thread.request_stop();
     } else if (command == "slanglens.clearResults") {
-        for (auto& [uri, document] : server.documents)
-            if (!std::exchange(document.results, {}).empty())
-                showResults(server, document);
+        clearResults(server);
     } else if (command == "slanglens.addMacro" || command == "slanglens.addSearchPath") {
-        editProject(server, command, params.at("arguments").at(0));
+        editProject(server, command, argument());
     } else {
         throw ide::Refusal(concat("there is no command '", command, "'"));
     }
     sendResult(id, nullptr);
-}
-
-void cancelRun(Server& server, const Json& params) {
-    if (const auto run = server.runs.find(lookup(params, {"id"})); run != server.runs.end())
-        run->second.request_stop();
 }
 
 void announceDevice(Server& server) {
@@ -130,8 +175,14 @@ void announceDevice(Server& server) {
         server.inbox->post({{.task = [&server, found = run::defaultDeviceName()] {
             server.defaultDevice = found;
             announceDevice(server);
+            refreshLenses(server);
         }}});
     });
+}
+
+void refreshLenses(Server& server) {
+    if (server.clientHas({"workspace", "codeLens", "refreshSupport"}))
+        server.ask("workspace/codeLens/refresh", nullptr);
 }
 
 void refreshHints(Server& server) {

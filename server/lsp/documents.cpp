@@ -40,7 +40,9 @@ void sendDecorations(Server& server, const std::string& uri, const Document& doc
         "slanglens/decorations",
         {{"uri", uri},
          {"inactive", arrayOf(ranges, [&](const SourceRange& range) { return server.codec.range(range); })},
-         {"results", arrayOf(document.results.lines(server.session.workspace.files(), *view.file), toJson)}});
+         {"results", arrayOf(document.results.lines(server.session.workspace.files(), *view.file), toJson)},
+         {"skipped", document.results.skippedLines(server.session.workspace.files())},
+         {"live", document.results.liveOrder(*view.file).has_value()}});
 }
 
 void bringUpToDate(Server& server, const std::string& uri, Document& document) {
@@ -57,6 +59,8 @@ void bringUpToDate(Server& server, const std::string& uri, Document& document) {
         publish(uri, document, arrayOf(diagnosticsOf(server, document.path, &document), toJson));
     if (server.wantsStatus)
         sendDecorations(server, uri, document);
+    if (document.results.isLiveDue(session.workspace.files()))
+        runLive(server, uri, document);
     // The client asks again by itself only after an edit of this document.
     if (std::exchange(document.revision, revision()) != 0 && !document.results.empty())
         refreshHints(server);
@@ -70,7 +74,7 @@ void openDocument(Server& server, const Json& params) {
     server.session.refresh();
     Document& document = server.documents[query.uri()];
     document.path = query.path();
-    document.results.clear();
+    document.results = {};
     server.codec.uris[document.path] = query.uri();
     server.session.edit(document.path, std::move(text));
     noteEdit(server, document, params);
@@ -105,6 +109,7 @@ void closeDocument(Server& server, const Json& params) {
     const auto closed = server.documents.extract(Query{server, params}.uri());
     if (!closed)
         return;
+    stopLiveRuns(server, closed.key(), closed.mapped());
     const std::string& path = closed.mapped().path;
     // One file may be open under two names.
     const auto twin = std::ranges::find(server.documents, path, [](const auto& entry) { return entry.second.path; });

@@ -1,5 +1,6 @@
 // Requests that help to read and write one document.
 
+#include "base/text.h"
 #include "ide/actions.h"
 #include "ide/completion.h"
 #include "ide/directives.h"
@@ -19,7 +20,14 @@ namespace slanglens::lsp {
 namespace {
 
 Json hover(const Query& query) {
-    const std::optional<ide::Hover> found = ide::hover(query.view(), query.offset());
+    std::optional<ide::Hover> found = ide::hover(query.view(), query.offset());
+    const Document* document = query.document();
+    const std::string values =
+        document ? document->results.describeStatement(query.server.session.workspace.files(), query.offset()) : "";
+    if (!values.empty()) {
+        found = found.value_or(ide::Hover{ide::wordAt(query.file(), query.offset())});
+        append(found->description.text, found->description.text.empty() ? "" : "\n\n", values);
+    }
     if (!found)
         return nullptr;
     return {{"contents", query.codec.markup(found->description)}, {"range", query.codec.range(found->range)}};
@@ -102,22 +110,43 @@ Json command(std::string_view title, std::string_view name, Json argument) {
     return {{"title", title}, {"command", name}, {"arguments", Json::array({std::move(argument)})}};
 }
 
-Json runCommand(const Query& query, const ide::Runnable& runnable, std::string_view title) {
+Json runCommand(const Query& query, const ide::Runnable& runnable, std::string_view title,
+                std::string_view name = "slanglens.run") {
     Json target{{"uri", query.uri()}, {"gradcheck", runnable.task == run::Task::Gradcheck}};
     if (runnable.commentLine)
         target["line"] = *runnable.commentLine;
     else
         target["launch"] = runnable.launch;
-    return command(title, "slanglens.run", std::move(target));
+    return command(title, name, std::move(target));
+}
+
+/// Runs the kernel with more in the command's argument.
+Json measureCommand(const Query& query, const ide::Runnable& runnable, std::string_view title, const Json& more) {
+    Json json = runCommand(query, runnable, title);
+    json["arguments"][0].update(more);
+    return json;
+}
+
+bool isLive(const Query& query, const ide::Runnable& runnable) {
+    const Document* document = query.document();
+    return document && document->results.isLive(*query.file(), runnable);
 }
 
 Json codeLenses(const Query& query) {
     if (!query.server.allowsRuns)
         return Json::array();
-    return arrayOf(ide::runnables(query.view()), [&](const ide::Runnable& runnable) {
-        const SourceRange start{runnable.range.file, runnable.range.begin, runnable.range.begin};
-        return Json{{"range", query.codec.range(start)}, {"command", runCommand(query, runnable, runnable.title)}};
-    });
+    Json lenses = Json::array();
+    for (const ide::Runnable& runnable : ide::runnables(query.view())) {
+        const Json start = query.codec.range({runnable.range.file, runnable.range.begin, runnable.range.begin});
+        lenses.push_back({{"range", start}, {"command", runCommand(query, runnable, runnable.title)}});
+        if (runnable.isKernel && runnable.commentLine && query.server.usesGpu())
+            lenses.push_back(
+                {{"range", start}, {"command", measureCommand(query, runnable, "Benchmark", {{"benchmark", true}})}});
+        if (isLive(query, runnable))
+            lenses.push_back(
+                {{"range", start}, {"command", runCommand(query, runnable, "Stop live", "slanglens.toggleLive")}});
+    }
+    return lenses;
 }
 
 Json quickFix(const Query& query, const ide::QuickFix& fix) {
@@ -134,23 +163,54 @@ Json quickFix(const Query& query, const ide::QuickFix& fix) {
     return json;
 }
 
-/// For editors that have no lenses.
-void addRunActions(const Query& query, const SourceRange& range, Json& actions) {
-    const auto add = [&](std::string_view title, const char* key, Json value) {
-        actions.push_back({{"title", title}, {"kind", "source.run"}, {key, std::move(value)}});
+void addCommand(Json& actions, const Json& invoked, std::string_view kind = "source.run") {
+    actions.push_back({{"title", invoked.at("title")}, {"kind", kind}, {"command", invoked}});
+}
+
+void addResultActions(const Query& query, const SourceRange& range, std::span<const ide::Runnable> here,
+                      const ide::Results& results, Json& actions) {
+    workspace::FileStore& files = query.server.session.workspace.files();
+    const auto addEdits = [&](std::string_view title, const std::vector<TextEdit>& edits) {
+        actions.push_back({{"title", title}, {"kind", "refactor.rewrite"}, {"edit", query.codec.workspaceEdit(edits)}});
     };
-    for (const ide::Runnable& runnable : ide::runnablesAt(query.view(), range.begin))
-        add(runnable.fullTitle, "command", runCommand(query, runnable, runnable.fullTitle));
-    if (!query.server.runs.empty())
-        add("Stop running", "command", command("Stop running", "slanglens.stop", nullptr));
+    for (const ide::Repeat& repeat : results.repeats(files, range.start().line)) {
+        const Json target{{"uri", query.uri()},
+                          {"run", repeat.number},
+                          {"thread", threadJson(repeat.thread)},
+                          {"device", repeat.device}};
+        // Editors show this kind beside a finding.
+        addCommand(actions, command(repeat.title, "slanglens.runAgain", target), "quickfix");
+    }
+    addCommand(actions, command("Clear the results", "slanglens.clearResults", nullptr));
+    if (const auto edit = results.keepInferredLaunch(range.file, range.start().line))
+        addEdits("Write the inferred launch as an @run line", {*edit});
+    if (const auto edits = results.keepValues(files, range.file, here); !edits.empty())
+        addEdits("Write the result as @expect lines", edits);
+}
+
+/// They include what the lenses do, for editors that have none.
+void addRunActions(const Query& query, const SourceRange& range, Json& actions) {
+    const std::vector<ide::Runnable> here = ide::runnablesAt(query.view(), range.begin);
+    for (const ide::Runnable& runnable : here)
+        addCommand(actions, runCommand(query, runnable, runnable.fullTitle));
+    for (const ide::Runnable& runnable : here) {
+        if (runnable.isKernel)
+            addCommand(actions, measureCommand(query, runnable, runnable.fullTitle + " and find its costs",
+                                               {{"costs", true}, {"device", "cpu"}}));
+        if (runnable.isKernel && query.server.usesGpu())
+            addCommand(actions,
+                       measureCommand(query, runnable, runnable.fullTitle + " as a benchmark", {{"benchmark", true}}));
+        if (runnable.task == run::Task::Run && !isLive(query, runnable))
+            addCommand(actions,
+                       runCommand(query, runnable, runnable.fullTitle + " after each edit", "slanglens.toggleLive"));
+    }
+    if (!query.server.activities.empty())
+        addCommand(actions, command("Stop running", "slanglens.stop", nullptr));
     const Document* document = query.document();
-    if (!document || document->results.empty())
-        return;
-    add("Clear the results", "command", command("Clear the results", "slanglens.clearResults", nullptr));
-    if (const auto edit = document->results.keepInferredLaunch(range.file, range.start().line))
-        actions.push_back({{"title", "Write the inferred launch as an @run line"},
-                           {"kind", "refactor.rewrite"},
-                           {"edit", query.codec.workspaceEdit({*edit})}});
+    if (document && document->results.liveOrder(*range.file))
+        addCommand(actions, command("Stop live", "slanglens.toggleLive", {{"uri", query.uri()}}));
+    if (document && !document->results.empty())
+        addResultActions(query, range, here, document->results, actions);
 }
 
 Json codeActions(const Query& query) {

@@ -6,18 +6,42 @@
 #include "ide/results.h"
 #include "ide/symbols.h"
 #include "lsp/codec.h"
+#include "run/emit.h"
 #include "run/worker.h"
 
+#include <filesystem>
 #include <map>
 #include <span>
 #include <thread>
 
 namespace slanglens::lsp {
 
+/// Only its owner can read it, and it is removed with all that it holds.
+struct TemporaryFolder {
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    /// Empty if none could be made.
+    std::filesystem::path path;
+};
+
+/// A run, or the generation of code, that has not ended.
+struct Activity {
+    /// The id of the request that waits for it; null for a live run.
+    Json request;
+    std::string uri;
+    std::unique_ptr<TemporaryFolder> tensors;
+    std::jthread thread;
+};
+
 struct Document {
     std::string path;
     Json version;
     ide::Results results;
+    /// The files of the latest run.
+    std::unique_ptr<TemporaryFolder> tensors;
     /// Those with higher numbers were edited later, and are checked first.
     uint64_t lastEdit = 0;
     /// Something has changed, here or elsewhere, since its diagnostics were last looked at.
@@ -30,6 +54,7 @@ struct Document {
 struct Settings {
     std::string device = "auto";
     double timeLimitSeconds = run::Job().timeLimitSeconds;
+    bool showsLineValues = true;
     ide::HintOptions hints;
 };
 
@@ -51,10 +76,10 @@ struct Server {
     uint64_t editCount = 0;
 
     run::Worker worker;
-    /// By the id of the request that started them. They are stopped and joined before the worker goes.
-    std::map<Json, std::jthread> runs;
-    uint64_t runCount = 0;
-    /// What "auto" means here; empty until the search for it has ended.
+    /// By number. They are stopped and joined before the worker goes.
+    std::map<uint64_t, Activity> activities;
+    uint64_t activityCount = 0;
+    /// What "auto" means here; empty until the search for it has ended, or a run has used a GPU.
     std::string defaultDevice;
     std::jthread deviceSearch;
 
@@ -68,6 +93,8 @@ struct Server {
     /// Spelled as the workspace spells it.
     std::string pathOf(const std::string& uri) { return session.workspace.files().get(pathOfUri(uri)).path; }
     void markAllOutdated();
+    /// As far as is known: the driver is not loaded only to find out.
+    bool usesGpu() const { return (settings.device == "auto" ? defaultDevice : settings.device).starts_with("cuda"); }
 };
 
 /// A request about a document, and perhaps a place in it.
@@ -115,12 +142,25 @@ Diagnostics diagnosticsOf(Server& server, const std::string& path, const Documen
 bool publishNext(Server& server);
 
 // commands.cpp
-inline constexpr std::string_view commandNames[] = {"slanglens.run", "slanglens.stop", "slanglens.clearResults",
-                                                    "slanglens.addMacro", "slanglens.addSearchPath"};
+inline constexpr std::string_view commandNames[] = {
+    "slanglens.run",  "slanglens.runAgain", "slanglens.lastRun",      "slanglens.listRuns", "slanglens.toggleLive",
+    "slanglens.emit", "slanglens.stop",     "slanglens.clearResults", "slanglens.addMacro", "slanglens.addSearchPath"};
 /// Sends the response itself, for a run when that ends.
 void executeCommand(Server& server, const Json& id, const Json& params);
-void cancelRun(Server& server, const Json& params);
 void announceDevice(Server& server);
+void refreshLenses(Server& server);
 void refreshHints(Server& server);
+
+// runs.cpp
+/// These two answer the request when the work ends.
+void startRun(Server& server, const Json& id, const std::string& uri, const ide::Order& order);
+void startListing(Server& server, const Json& id, const std::string& uri, run::EmitTarget target);
+/// Runs the live launch, if there is one and its files have no errors, in place of a live run that has not ended.
+void runLive(Server& server, const std::string& uri, Document& document);
+void stopLiveRuns(Server& server, const std::string& uri, Document& document);
+void cancelRun(Server& server, const Json& params);
+void showResults(Server& server, Document& document);
+Json describeRun(Server& server, const std::string& uri, const run::Report& report);
+Json threadJson(const run::ThreadPlace& place);
 
 } // namespace slanglens::lsp

@@ -44,6 +44,26 @@ sema::Decl* chooseOverload(std::vector<sema::Decl*> overloads, const LaunchSynta
     return overloads[0];
 }
 
+std::vector<sema::Decl*> functionsNamed(sema::Program& program, const LaunchSyntax& launch) {
+    std::vector<sema::Module*> modules = {&sema::mainModule(program)};
+    modules.insert(modules.end(), modules[0]->imports.begin(), modules[0]->imports.end());
+    NearestWord nearest(launch.function);
+    for (sema::Module* module : modules) {
+        std::vector<sema::Decl*> exact;
+        std::vector<sema::Decl*> nested;
+        for (sema::Decl* decl : module->isLibrary ? std::vector<sema::Decl*>() : sema::functionsOf(program, *module)) {
+            const std::string name = qualifiedName(*decl);
+            nearest.consider(name);
+            if (('.' + name).ends_with('.' + launch.function) &&
+                isDefinedFunction(program, sema::resolve(program, decl)))
+                (name == launch.function ? exact : nested).push_back(decl);
+        }
+        if (!exact.empty() || !nested.empty())
+            return exact.empty() ? nested : exact;
+    }
+    failLaunch(launch.functionRange, "there is no function '", launch.function, "' to run", nearest.hint());
+}
+
 /// `bwd_diff` adds a last parameter for the result's gradient, which a launch calls "return.grad".
 void nameResultGradient(ir::Function& backward, const sema::Decl& primal) {
     if (backward.parameters.empty())
@@ -86,38 +106,17 @@ std::vector<sema::Decl*> CheckedFile::entryPoints(bool withImported) const {
     return found;
 }
 
-std::vector<sema::Decl*> CheckedFile::functionsNamed(const LaunchSyntax& launch) const {
-    std::vector<sema::Module*> modules = {&sema::mainModule(program())};
-    modules.insert(modules.end(), modules[0]->imports.begin(), modules[0]->imports.end());
-    NearestWord nearest(launch.function);
-    for (sema::Module* module : modules) {
-        std::vector<sema::Decl*> exact;
-        std::vector<sema::Decl*> nested;
-        for (sema::Decl* decl :
-             module->isLibrary ? std::vector<sema::Decl*>() : sema::functionsOf(program(), *module)) {
-            const std::string name = qualifiedName(*decl);
-            nearest.consider(name);
-            if (('.' + name).ends_with('.' + launch.function) &&
-                isDefinedFunction(program(), sema::resolve(program(), decl)))
-                (name == launch.function ? exact : nested).push_back(decl);
-        }
-        if (!exact.empty() || !nested.empty())
-            return exact.empty() ? nested : exact;
-    }
-    failLaunch(launch.functionRange, "there is no function '", launch.function, "' to run", nearest.hint());
-}
-
 bool CheckedFile::isDifferentiable(sema::Decl* function) const {
     const sema::DerivativeInfo& info = sema::derivativeInfoOf(program(), function);
     return info.isForward || info.isBackward;
 }
 
-lower::EntryRequest CheckedFile::resolve(const LaunchSyntax& launch) const {
-    sema::Decl* function = chooseOverload(functionsNamed(launch), launch);
+lower::EntryRequest resolveLaunch(sema::Program& program, const LaunchSyntax& launch) {
+    sema::Decl* function = chooseOverload(functionsNamed(program, launch), launch);
     if (!function->generics.empty())
         failLaunch(launch.functionRange, "'", launch.function, "' is generic; run a function that calls it with types");
     if (launch.derivative) {
-        const sema::DerivativeInfo& info = sema::derivativeInfoOf(program(), function);
+        const sema::DerivativeInfo& info = sema::derivativeInfoOf(program, function);
         if (!(launch.derivative == ir::Mode::Forward ? info.isForward : info.isBackward))
             failLaunch(launch.functionRange, "'", launch.function,
                        "' has no such derivative; mark it [Differentiable]");

@@ -9,6 +9,9 @@
 
 namespace slanglens::run {
 
+/// The function that a launch names, if it can be launched so.
+lower::EntryRequest resolveLaunch(sema::Program& program, const LaunchSyntax& launch);
+
 /// A job's file, checked and free of errors.
 class CheckedFile {
 public:
@@ -22,8 +25,7 @@ public:
     /// The kernels, compute entry points and host functions of the file's own module. With `withImported`, also the
     /// [CUDAKernel]s of the modules that it reaches, unless their names are taken.
     std::vector<sema::Decl*> entryPoints(bool withImported = false) const;
-    /// The function that a launch names, if it can be launched so.
-    lower::EntryRequest resolve(const LaunchSyntax& launch) const;
+    lower::EntryRequest resolve(const LaunchSyntax& launch) const { return resolveLaunch(program(), launch); }
     bool isDifferentiable(sema::Decl* function) const;
     /// The name of the parameter or global; of the function, if there is none.
     SourceRange declarationOf(const sema::Decl& function, std::string_view argument) const;
@@ -38,8 +40,6 @@ public:
     void accept(const Diagnostics& diagnostics);
 
 private:
-    std::vector<sema::Decl*> functionsNamed(const LaunchSyntax& launch) const;
-
     workspace::Workspace workspace_;
     workspace::Root* root_ = nullptr;
     Diagnostics warnings_;

@@ -155,6 +155,9 @@ class Document:
         position = {} if where is None else {"position": self.position(where)}
         return self.client.request(f"textDocument/{method}", {**self.identifier, **position, **more})
 
+    def command(self, name, **argument):
+        return self.client.execute({"command": f"slanglens.{name}", "arguments": [{"uri": self.uri, **argument}]})
+
     def diagnostics(self, until=lambda found: True):
         """Waits for some of this version to be published."""
 

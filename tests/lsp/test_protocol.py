@@ -208,5 +208,9 @@ def test_status_notifications(start_server):
     client.execute(document.ask("codeLens")[0]["command"])
     drawn = client.wait(lambda m: m.get("method") == "slanglens/decorations" and m["params"]["results"])["params"]
     assert [document.text_at(region) for region in drawn["inactive"]] == ["int a;\nint b;\n"]
-    assert [(result["line"], result["tone"]) for result in drawn["results"]] == [(4, "success"), (5, "value")]
+    assert [(result["line"], result["tone"]) for result in drawn["results"]] == [
+        (4, "success"),
+        (5, "value"),
+        (5, "value"),
+    ]
     assert document.results() == []

@@ -49,7 +49,8 @@ def test_opening_and_editing_run_nothing(client):
 
 
 def test_results_follow_edits_and_go_stale(start_server):
-    client = start_server().initialize({"workspace": {"inlayHint": {"refreshSupport": True}}})
+    capabilities = {"workspace": {"inlayHint": {"refreshSupport": True}}}
+    client = start_server().initialize(capabilities, slanglens={"device": "cpu", "lineValues": False})
     document = client.open("a.slang", SQUARE)
     document.diagnostics()
     since = len(client.received)
@@ -103,11 +104,11 @@ def test_a_run_sees_unsaved_imports_and_their_edits_make_it_stale(client):
         "a.slang", 'import lib;\n// @run f()\nint f() {\n    printf("<%d>\\n", one());\n    return one();\n}'
     )
     client.execute({"command": "slanglens.run", "arguments": [{"uri": document.uri, "cursorLine": 4}]})
-    assert document.results()[1:] == [(2, "return = 1"), (3, "<1>")]
+    assert document.results()[1:] == [(2, "return = 1"), (4, "returns 1"), (3, "<1>")]
     library.replace("1", "2")
     assert document.results()[1] == (2, "(stale) return = 1")
     click(document)
-    assert document.results()[1:] == [(2, "return = 2"), (3, "<2>")]
+    assert document.results()[1:] == [(2, "return = 2"), (4, "returns 2"), (3, "<2>")]
 
 
 def test_lenses_of_a_differentiable_kernel(client):

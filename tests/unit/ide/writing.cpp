@@ -6,6 +6,7 @@
 #include "ide/diagnostics.h"
 #include "ide/highlighting.h"
 #include "ide/hints.h"
+#include "ide/results.h"
 #include "ide/runnables.h"
 #include "ide/signatures.h"
 #include "ide/source_text.h"
@@ -225,6 +226,47 @@ TEST_CASE("quick fixes") {
           "// Notice.\n\nmodule m;\nimport lib.my_math;\nint f() { return twice(1); }\n");
     check(fixed, "int f() { return $0hidden(); }\n" + module, "");
     check(fixed, "  #if $0N\n  #endif\n", "  // slanglens: ignore undefined-macro\n  #if N\n  #endif\n");
+}
+
+TEST_CASE("completion in launches") {
+    const std::string code =
+        "\nuniform float gain;\nnamespace n { [Differentiable] float f(float x, int y) { return x; } }";
+    check(completed, "// @r$0" + code, "run");
+    check(completed, "// @run $0" + code, "n.f");
+    check(completed, "// @run n.$0" + code, "f");
+    check(completed, "// @run n.f.$0" + code, "bwd fwd");
+    check(completed, "// @run n.f($0" + code, "gain x y");
+    check(completed, "// @run n.f(x = [1, 2],\n//   $0" + code, "gain y");
+    check(completed, "// @run n.f(x = ra$0)" + code, "rand randint randn");
+    check(completed, "// @run n.f(x = ones(4).$0)" + code, "reshape transpose");
+    check(completed, "// @run n.f(x = 1.$0)" + code, "");
+    check(completed, "// @run n.f(x = load(\"a,$0\"))" + code, "");
+    check(completed, "// @run n.f<<<(1, $0" + code, "");
+    check(completed, "// @run nothing($0" + code, "");
+    check(completed, "// @run n.f(x = 1)\n// @expect $0" + code, "gain return x y");
+    check(completed, "// @run n.f.bwd(x = 1)\n// @expect x.$0" + code, "grad");
+    check(completed, "// @run n.f(x = 1)\n// @expect x = z$0" + code, "zeros");
+}
+
+TEST_CASE("names in launches") {
+    const std::string code = "\ncbuffer C { float gain; }\nfloat f(float x) { return gain * x; }$0";
+    check(diagnosed, "// @run f(x = 1, gain = 2)\n// @expect return = 2" + code, "");
+    check(diagnosed, "// @run g()" + code, "1:9 g invalid-launch");
+    check(diagnosed, "// @run f.bwd()" + code, "1:9 f.bwd invalid-launch");
+    check(diagnosed, "// @run f<<<1, 1>>>()" + code, "1:9 f invalid-launch");
+    check(diagnosed, "// @run f(y = 1)\n// @expect z.grad = 1" + code, "1:11 y invalid-launch; 2:12 z invalid-launch");
+}
+
+TEST_CASE("a run on a GPU can be repeated on the CPU") {
+    Fixture at("// @run f()\nint f() { return 1; }$0");
+    Results results;
+    results.start(7, at.view(), {runnables(at.view()).front()});
+    results.finish(7, {.anchor = runnables(at.view()).front().range, .device = "cuda:0 (a GPU)"});
+    const std::vector<Repeat> offers = results.repeats(at.session.workspace.files(), 0);
+    REQUIRE(offers.size() == 1);
+    CHECK(offers[0].device == "cpu");
+    CHECK(results.orderOf(*at.view().file, offers[0].number).runnable.commentLine == 0);
+    CHECK(results.repeats(at.session.workspace.files(), 1).empty());
 }
 
 TEST_CASE("what can be run") {
