@@ -181,13 +181,23 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
             given = *wanted;
         }
     }
-    // Before Slang 2026, the scalar of float4(float2, float) fills two elements.
-    if (!isMatrix && wanted == 4 && given == 3 && parts.size() == 2 && scope_->module->languageVersion < 2026) {
-        Expr*& single = parts[isShaped(parts[0]->type) && componentCount(parts[0]->type) == 2];
+    const auto useTwice = [&](Expr*& single) {
         single = convert(single, vectorType(program_, element, 2));
-        given = 4;
-        sink_->add(Code::Deprecated, span, concat(quoted(type), " is given 3 elements, so the scalar is used twice"))
-            .slangNumber = 31200;
+        const std::string message =
+            concat(quoted(type), " is given only ", given++, " elements, so this one is used twice");
+        sink_->add(Code::Deprecated, single->span, message).slangNumber = 31200;
+    };
+    // Before Slang 2026, the scalar of float4(float2, float) fills two elements.
+    if (!isMatrix && wanted == 4 && given == 3 && parts.size() == 2 && scope_->module->languageVersion < 2026)
+        useTwice(parts[isShaped(parts[0]->type) && componentCount(parts[0]->type) == 2]);
+    // slangc reads uint3(x, 1), where only the literal needs converting, as uint3(x, x, 1).
+    if (!isMatrix && wanted == 3 && given == 2 && parts.size() == 2 &&
+        numberKind(program_, element) == NumberKind::Integer) {
+        const bool isLiteralFirst = arguments[0]->kind == ExprKind::Integer && arguments[0]->type != element;
+        const Expr* literal = arguments[!isLiteralFirst];
+        if (literal->kind == ExprKind::Integer && literal->type != element &&
+            arguments[isLiteralFirst]->type == element)
+            useTwice(parts[isLiteralFirst]);
     }
     return given == wanted ? make(ExprKind::Compose, type, span, parts) : nullptr;
 }

@@ -28,4 +28,4 @@ def test_slangc_agrees(fixture):
 def test_values(slanglens):
     result = slanglens("test", Path(__file__).with_name("values.slang"), "--device", "cpu")
     assert result.errors == []
-    assert [run["passed"] for run in result.json["runs"]] == [True] * 3
+    assert [run["passed"] for run in result.json["runs"]] == [True] * 4

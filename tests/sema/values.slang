@@ -21,6 +21,10 @@ int4 mixedTypes(int count, uint one, int8_t small)
     return int4(count, one - 2 > 0, -1 < one, small + small);
 }
 
+// @run shortVectors(x = 7)
+// @expect return = [[7, 7, 2], [2, 7, 7]]
+uint3[2] shortVectors(uint x) { return { uint3(x, 2), uint3(2, x) }; }
+
 int pick(float value) { return 1; }
 int pick(int value) { return 2; }
 
