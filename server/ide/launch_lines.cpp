@@ -238,7 +238,7 @@ std::vector<TextEdit> writeExpectations(const SourcePointer& file, std::optional
             line = file->position((written.empty() ? comment.launch : written.back()).end).line + 1;
         }
     std::vector<TextEdit> edits;
-    std::string added;
+    std::vector<std::string> added;
     for (const run::ValueReport& value : report.values) {
         if (value.literal.empty())
             continue;
@@ -252,14 +252,19 @@ std::vector<TextEdit> writeExpectations(const SourcePointer& file, std::optional
         };
         // One that is met stays as the user wrote it.
         if (old == written.end() && value.isChanged)
-            added += insertLine(file, line, "// @expect " + text).replacement;
+            added.push_back("// @expect " + text);
         else if (old != written.end() && std::ranges::any_of(report.diagnostics, isMissed))
             edits.push_back({*old, text});
     }
-    if (!added.empty()) {
-        TextEdit insertion = insertLine(file, line, "// @run " + report.launch);
-        insertion.replacement = commentLine ? added : insertion.replacement + added;
-        edits.push_back(std::move(insertion));
+    if (added.empty())
+        return edits;
+    if (!commentLine)
+        added.insert(added.begin(), "// @run " + report.launch);
+    edits.push_back(insertLine(file, line, added[0]));
+    for (const std::string& text : std::span(added).subspan(1)) {
+        // Only the first needs to end a last line that has no ending.
+        const std::string more = insertLine(file, line, text).replacement;
+        edits.back().replacement += more.substr(more.find_first_not_of("\r\n"));
     }
     return edits;
 }

@@ -112,6 +112,9 @@ private:
             throw Failure{ErrorCode::InvalidRequest, concat("it is too late for '", request.method, "'")};
         } else if (request.method == "shutdown") {
             stage_ = Stage::ShutDown;
+            // A client may kill the server as soon as it has the answer.
+            for (auto& [uri, document] : server_.documents)
+                document.tensors.reset();
             sendResult(request.id, nullptr);
         } else if (request.method == "workspace/executeCommand") {
             executeCommand(server_, request.id, request.body);

@@ -109,7 +109,7 @@ def test_tensor_files_last_until_the_next_run(drawing_client):
 
     [later] = document.command("runAgain")["tensors"]
     assert not Path(tensor["path"]).parent.exists() and Path(later["path"]).exists()
-    drawing_client.close()
+    drawing_client.request("shutdown", None)
     assert not Path(later["path"]).parent.exists()
 
 
@@ -148,6 +148,14 @@ def test_expectations_of_an_inferred_launch_come_with_it(client):
     write_expectations(document, "return")
     assert document.text.startswith("// @run twice(x = 0.5)\n// @expect return = 1")
     assert document.command("run", line=0)["passed"]
+
+
+def test_expectations_can_follow_a_last_line_with_no_ending(client):
+    source = "int f(out int x) { x = 1; return 2; }\n// @run f()"
+    document = client.open("a.slang", source)
+    document.command("run", line=1)
+    write_expectations(document, "@run")
+    assert document.text == source + "\n// @expect x = 1\n// @expect return = 2\n"
 
 
 def test_the_result_of_a_faulty_run_is_not_offered(client):
