@@ -25,6 +25,12 @@ await build({
   platform: "node",
   external: ["vscode"],
 });
+await build({
+  entryPoints: [path.join(root, "webview/main.ts")],
+  outdir: path.join(root, "dist/webview"),
+  bundle: true,
+  minify: true,
+});
 await copyFile(server, path.join(root, bundledServer));
 await createVSIX({
   cwd: root,

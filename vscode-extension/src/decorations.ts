@@ -21,11 +21,14 @@ export interface Decorations {
   uri: string;
   inactive: Range[];
   results: Result[];
+  /** The lines that the chosen thread did not run. */
+  skipped: number[];
+  live: boolean;
 }
 
 /**
- * Draws results at the ends of their lines, and dims what the preprocessor leaves out. Other editors get results as
- * inlay hints, which VS Code would draw in grey, or not at all.
+ * Draws results at the ends of their lines, and dims what the preprocessor leaves out and the thread skipped.
+ * Other editors get results as inlay hints, which VS Code would draw in grey, or not at all.
  */
 export class DecorationView implements vscode.Disposable {
   private readonly dimmed = vscode.window.createTextEditorDecorationType({ opacity: "0.5" });
@@ -49,8 +52,9 @@ export class DecorationView implements vscode.Disposable {
 
   private render(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const { inactive = [], results = [] } = this.byUri.get(editor.document.uri.toString()) ?? {};
+      const { inactive = [], results = [], skipped = [] } = this.byUri.get(editor.document.uri.toString()) ?? {};
       const ranges = inactive.map(({ start, end }) => new vscode.Range(start.line, 0, end.line, end.character));
+      ranges.push(...skipped.map((line) => new vscode.Range(line, 0, line, Number.MAX_SAFE_INTEGER)));
       editor.setDecorations(this.dimmed, ranges);
       editor.setDecorations(this.result, results.map(draw));
     }

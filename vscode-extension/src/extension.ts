@@ -1,17 +1,46 @@
 import * as vscode from "vscode";
-import { LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
+import { ExecuteCommandRequest, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 import { DecorationView, type Decorations } from "./decorations.ts";
+import { messageOf, slangEditor } from "./documents.ts";
+import { GeneratedViews } from "./generated.ts";
+import { LaunchStatus } from "./launch.ts";
 import { bundledServer } from "./platform.mts";
-import { RunView, selectDevice, type RunResult } from "./runs.ts";
+import type { Ask, Run } from "./protocol.ts";
+import { RunView, selectDevice } from "./runs.ts";
+import { TensorViewers } from "./tensors.ts";
+import { RunTests } from "./testing.ts";
+import { pickThread } from "./threads.ts";
 
 const officialExtension = "shader-slang.slang-language-extension";
 
 let client: LanguageClient | undefined;
 
+async function execute<Answer>(command: string, args: unknown[], token?: vscode.CancellationToken): Promise<Answer> {
+  if (!client) {
+    throw new Error("The slanglens server is not running");
+  }
+  try {
+    return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }, token)) as Answer;
+  } catch (error) {
+    throw token?.isCancellationRequested ? new vscode.CancellationError() : error;
+  }
+}
+
+const ask: Ask = (name, argument, token) => execute(`slanglens.${name}`, [argument], token);
+
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const runs = new RunView();
   const decorations = new DecorationView();
+  const launch = new LaunchStatus();
+  const tensors = new TensorViewers(ask, vscode.Uri.joinPath(context.extensionUri, "dist/webview"));
+  const generated = new GeneratedViews(ask);
+  let tests: RunTests | undefined;
   const log = vscode.window.createOutputChannel("slanglens");
+
+  const showRun = async (uri: string): Promise<void> => {
+    launch.update(uri, { run: await ask("lastRun", { uri }) });
+    await tensors.refresh(uri);
+  };
 
   const restart = async (): Promise<void> => {
     await deactivate();
@@ -21,17 +50,37 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     });
     client.onNotification("slanglens/decorations", (latest: Decorations) => {
       decorations.update(latest);
+      launch.update(latest.uri, { isLive: latest.live });
+      if (latest.results.length === 0) {
+        launch.update(latest.uri, { run: null });
+      }
+    });
+    client.onNotification("slanglens/ran", ({ uri }: { uri: string }) => {
+      showRun(uri).catch(showError);
     });
     runs.showDevice("");
     await client.start();
+    if (vscode.workspace.isTrusted && !tests) {
+      tests = new RunTests(ask);
+      context.subscriptions.push(tests);
+    }
   };
 
   context.subscriptions.push(
     runs,
     decorations,
+    launch,
+    generated,
     log,
     vscode.commands.registerCommand("slanglens.restart", restart),
-    vscode.commands.registerCommand("slanglens.runAtCursor", runAtCursor),
+    editorCommand("runAtCursor", (_, editor) => atCursor("slanglens.run", editor)),
+    editorCommand("live", (uri, editor) =>
+      launch.isLive(uri) ? execute("slanglens.toggleLive", [{ uri }]) : atCursor("slanglens.toggleLive", editor),
+    ),
+    editorCommand("pickThread", (uri) => pickThread(ask, uri)),
+    editorCommand("viewTensor", (uri) => tensors.pick(uri)),
+    editorCommand("showCuda", (_, editor) => generated.show(editor, "cuda")),
+    editorCommand("showPtx", (_, editor) => generated.show(editor, "ptx")),
     vscode.commands.registerCommand("slanglens.selectDevice", selectDevice),
     vscode.commands.registerCommand("slanglens.showResults", () => {
       runs.showResults();
@@ -68,20 +117,32 @@ function clientOptions(runs: RunView, log: vscode.OutputChannel): LanguageClient
       slanglens: vscode.workspace.getConfiguration("slanglens"),
     }),
     middleware: {
-      executeCommand: (command, args, next) => {
-        const answer = next(command, args) as Thenable<RunResult | null>;
-        return command === "slanglens.run" ? runs.follow(answer) : answer;
-      },
+      executeCommand: (command, args, next): unknown =>
+        ["slanglens.run", "slanglens.runAgain"].includes(command)
+          ? runs.follow((token) => execute<Run | null>(command, args, token)).catch(showError)
+          : next(command, args),
     },
   };
 }
 
-async function runAtCursor(): Promise<void> {
-  const editor = vscode.window.activeTextEditor;
-  if (editor) {
-    const target = { uri: editor.document.uri.toString(), cursorLine: editor.selection.active.line };
-    await vscode.commands.executeCommand("slanglens.run", target);
+function showError(error: unknown): void {
+  if (!(error instanceof vscode.CancellationError)) {
+    // A notification would make a link of "[text](address)", and a message may quote the user's code.
+    void vscode.window.showErrorMessage(messageOf(error).replaceAll("](", "] ("));
   }
+}
+
+function editorCommand(name: string, act: (uri: string, editor: vscode.TextEditor) => Promise<void>): vscode.Disposable {
+  return vscode.commands.registerCommand(`slanglens.${name}`, async () => {
+    const editor = slangEditor();
+    if (editor) {
+      await act(editor.document.uri.toString(), editor).catch(showError);
+    }
+  });
+}
+
+async function atCursor(command: string, { document, selection }: vscode.TextEditor): Promise<void> {
+  await vscode.commands.executeCommand(command, { uri: document.uri.toString(), cursorLine: selection.active.line });
 }
 
 async function mentionOfficialExtension(context: vscode.ExtensionContext): Promise<void> {

@@ -1,11 +1,22 @@
 import * as vscode from "vscode";
+import type { Run } from "./protocol.ts";
 
-/** The server's answer to a command that runs something. */
-export interface RunResult {
-  /** Empty if nothing ran. */
-  device: string;
-  /** The whole report, as a terminal would show it. */
-  text: string;
+/** Quicker runs would only make the notification flash. */
+const millisecondsBeforeProgress = 800;
+
+async function showProgress(run: Promise<unknown>, cancel: vscode.CancellationTokenSource): Promise<void> {
+  const options = { location: vscode.ProgressLocation.Notification, title: "Running the kernel", cancellable: true };
+  await vscode.window.withProgress(options, async (progress, token) => {
+    token.onCancellationRequested(() => {
+      cancel.cancel();
+    });
+    let seconds = 1;
+    const clock = setInterval(() => {
+      progress.report({ message: `${++seconds} s` });
+    }, 1000);
+    await Promise.allSettled([run]);
+    clearInterval(clock);
+  });
 }
 
 /** The device in the status bar, and the full text of each result in an output channel. */
@@ -31,7 +42,11 @@ export class RunView implements vscode.Disposable {
     this.output.show(true);
   }
 
-  async follow(run: Thenable<RunResult | null>): Promise<void> {
+  /** Starts a run, and shows its progress if it takes long. */
+  async follow(start: (token: vscode.CancellationToken) => Promise<Run | null>): Promise<void> {
+    const cancel = new vscode.CancellationTokenSource();
+    const run = start(cancel.token);
+    const delay = setTimeout(() => void showProgress(run, cancel), millisecondsBeforeProgress);
     this.running++;
     this.render();
     try {
@@ -41,6 +56,8 @@ export class RunView implements vscode.Disposable {
         this.device = result.device || this.device;
       }
     } finally {
+      clearTimeout(delay);
+      cancel.dispose();
       this.running--;
       this.render();
     }

@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -19,7 +19,9 @@ function findProgram(...names: string[]): string | undefined {
 export const browserPath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
 
 const settings = {
-  "workbench.colorTheme": "Default Dark Modern",
+  "window.autoDetectColorScheme": true,
+  "workbench.preferredDarkColorTheme": "Default Dark Modern",
+  "workbench.preferredLightColorTheme": "Default Light Modern",
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
   "workbench.activityBar.location": "hidden",
@@ -37,6 +39,7 @@ const settings = {
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
   "slanglens.device": "cpu",
+  "slanglens.timeLimit": 3600,
 };
 
 export class Installation {
@@ -54,14 +57,16 @@ export class Installation {
     execFileSync(process.execPath, this.codeServer("--install-extension", vsix), { env: this.environment() });
   }
 
-  /** Opens a copy of a file of this folder, in a new VS Code. */
+  /** Starts a new VS Code on copies of the Slang files of this folder, with one of them open. */
   async open(name: string, { trusted }: { trusted: boolean }): Promise<Page> {
     await this.close();
     const file = path.join(this.project, name);
-    copyFileSync(path.join(import.meta.dirname, name), file);
+    for (const source of readdirSync(import.meta.dirname).filter((entry) => entry.endsWith(".slang"))) {
+      copyFileSync(path.join(import.meta.dirname, source), path.join(this.project, source));
+    }
     const address = await this.listen(trusted ? ["--disable-workspace-trust"] : []);
     this.browser = await chromium.launch({ executablePath: browserPath, timeout: patience });
-    const page = await this.browser.newPage({ viewport: { width: 1060, height: 600 }, deviceScaleFactor: 1.5 });
+    const page = await this.browser.newPage({ viewport: { width: 1060, height: 600 }, deviceScaleFactor: 1.5, colorScheme: "dark" });
     page.setDefaultTimeout(patience);
     const payload = JSON.stringify([["openFile", `vscode-remote://${address}${file}`]]);
     await page.goto(`http://${address}/?${new URLSearchParams({ folder: this.project, payload }).toString()}`);
