@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Run } from "./protocol.ts";
 
 /** Quicker runs would only make the notification flash. */
-const millisecondsBeforeProgress = 800;
+const millisecondsBeforeProgress = 1000;
 
 async function showProgress(run: Promise<unknown>, cancel: vscode.CancellationTokenSource): Promise<void> {
   const options = { location: vscode.ProgressLocation.Notification, title: "Running the kernel", cancellable: true };

@@ -242,7 +242,7 @@ void suite("in VS Code", { skip }, () => {
     await closeViewer(page, "cube");
   });
 
-  void test("the CUDA and the PTX open beside the source, at the cursor's line", async () => {
+  void test("the CUDA and the PTX open beside the source, at the cursor's line, and follow edits", async () => {
     await openAlone(page, "fade.slang");
     await goTo(page, "x = sqrt(-x);");
     await quickOpen(page, ">slanglens: Show CUDA");
@@ -253,6 +253,11 @@ void suite("in VS Code", { skip }, () => {
     await quickOpen(page, ">slanglens: Show PTX");
     await page.locator(".monaco-editor[data-uri$='.ptx'] .view-line", { hasText: "sqrt" }).first().waitFor();
     await screenshot(page, "ptx");
+
+    await page.keyboard.press("End");
+    await page.keyboard.type(" x += rsqrt(x);");
+    await page.locator(".monaco-editor[data-uri$='.ptx'] .view-line", { hasText: "rsqrt" }).first().waitFor();
+    await quickOpen(page, ">File: Revert File");
   });
 
   void test("a long run shows progress, and can be cancelled", async () => {

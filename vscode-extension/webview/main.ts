@@ -19,7 +19,7 @@ const page = {
   title: element("header"),
   choices: element("nav"),
   axes: element("nav"),
-  stage: element("main"),
+  stage: element("main", {}, "Loading…"),
   readout: element("output"),
   legend: element("div", { className: "legend" }),
 };
