@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/paths.h"
+#include "cli/progress.h"
 #include "run/array_text.h"
 #include "run/comments.h"
 #include "run/worker.h"
@@ -53,7 +54,8 @@ bool isText(const Options& options) { return options.format == Format::Text || o
 
 int runLaunch(const Options& options) {
     Outcome outcome;
-    addReport(outcome, run::Worker().run(options.job));
+    run::Worker worker;
+    addReport(outcome, runWithProgress(worker, options.job));
     for (const run::Report& report : outcome.reports) {
         outcome.summary = concat("ran ", timing(report));
         if (isText(options))
@@ -74,11 +76,11 @@ int gradcheck(const Options& options) {
         ofComment.skipsUndifferentiable = true;
         for (const run::RunComment& comment : run::findRunComments(file)) {
             ofComment.commentLine = comment.launch.start().line;
-            addReport(outcome, worker.run(ofComment));
+            addReport(outcome, runWithProgress(worker, ofComment));
         }
     }
     if (outcome.reports.empty() && !hasErrors(outcome.diagnostics))
-        addReport(outcome, worker.run(job));
+        addReport(outcome, runWithProgress(worker, job));
     for (const run::Report& report : outcome.reports) {
         outcome.summary =
             concat("checked the gradients of ", counted(outcome.reports.size(), "launch", "launches"), " on cpu");
@@ -106,7 +108,7 @@ int test(const Options& options) {
         outcome.add(run::findStrayExpectations(file));
         for (const run::RunComment& comment : comments) {
             job.commentLine = comment.launch.start().line;
-            run::Report report = worker.run(job);
+            run::Report report = runWithProgress(worker, job);
             const bool hasPassed = !hasErrors(report.diagnostics);
             ++launches;
             passed += hasPassed;

@@ -14,6 +14,8 @@ size_t readInput(std::span<char> buffer) {
     return count < 0 ? 0 : static_cast<size_t>(count);
 }
 
+bool isErrorOutputTerminal() { return isatty(STDERR_FILENO) != 0; }
+
 bool matchesPattern(const std::string& pattern, const std::string& path) {
     return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
 }
