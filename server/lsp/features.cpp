@@ -204,7 +204,9 @@ void addRunActions(const Query& query, const SourceRange& range, Json& actions) 
             addCommand(actions,
                        runCommand(query, runnable, runnable.fullTitle + " after each edit", "slanglens.toggleLive"));
     }
-    if (!query.server.activities.empty())
+    // A run that was told to stop lingers until its thread ends.
+    const auto goesOn = [](const auto& entry) { return !entry.second.thread.get_stop_token().stop_requested(); };
+    if (std::ranges::any_of(query.server.activities, goesOn))
         addCommand(actions, command("Stop running", "slanglens.stop", nullptr));
     const Document* document = query.document();
     if (document && document->results.liveOrder(*range.file))
