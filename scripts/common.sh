@@ -2,8 +2,9 @@
 # The script that sources this starts again inside the environment, and goes on at the root of the checkout.
 
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
-[[ ${SLANGLENS_ENV:-} && $PATH == "$SLANGLENS_ENV/bin:"* ]] || exec scripts/env "scripts/${0##*/}" "$@"
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+[[ ${SLANGLENS_ENV:-} && $PATH == "$SLANGLENS_ENV/bin:"* ]] || exec "$root/scripts/env" "$root/scripts/${0##*/}" "$@"
+cd "$root"
 
 # choose_steps DEFAULTS [NAME...]. A step is a function step_NAME.
 choose_steps() {
@@ -42,3 +43,13 @@ run_steps() {
 }
 
 install_node_packages() { (cd vscode-extension && npm install --no-audit --no-fund --loglevel=error); }
+
+# with_slangc COMMAND...: runs it with the official compiler on PATH, which its makers ship in this wheel.
+with_slangc() {
+    local wheel=$root/build/tools/slangtorch-1.3.22
+    [[ -x $wheel/slangtorch/bin/slangc ]] || {
+        python -m pip install --quiet --no-deps --upgrade --root-user-action ignore --target "$wheel" slangtorch==1.3.22
+        chmod +x "$wheel/slangtorch/bin/slangc"
+    }
+    PATH=$wheel/slangtorch/bin:$PATH "$@"
+}

@@ -33,3 +33,7 @@ else()
   message(STATUS "NVRTC and cuda.h were not found, so the CUDA tests are off")
   set_property(TEST cuda PROPERTY DISABLED ON)
 endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/replay/CMakeLists.txt)
+  add_subdirectory(replay)
+endif()
