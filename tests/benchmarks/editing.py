@@ -1,37 +1,13 @@
-"""Times checking and editing beside slangc and slangd, on any files. Prints medians as Markdown tables.
+"""Typing, through LSP: beside slangd on each file, then alone on files of growing size. Each answer is checked."""
 
-scripts/env python tests/benchmarks/front_end.py [--slangc PATH] [--slangd COMMAND] FILE...
-"""
-
-import argparse
-import os
 import re
-import shlex
 import statistics
-import subprocess
-import sys
 import time
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests/lsp"))
+import generated
+from measuring import Client, Table, compared, describe, milliseconds, peak_mebibytes
 
-from lsp_client import Client  # noqa: E402
-
-REPEATS = 9
-
-
-def milliseconds(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return (time.perf_counter() - start) * 1e3
-
-
-def time_command(*command):
-    def run():
-        subprocess.run(command, check=True, capture_output=True)
-
-    return statistics.median(milliseconds(run) for _ in range(REPEATS))
+SIZES = (1_000, 10_000, 100_000)
 
 
 class Typist:
@@ -80,13 +56,13 @@ class Typist:
         return milliseconds(lambda: (self.document.change([change]), self.wait_for_error(name)))
 
 
-def time_server(command, file):
+def time_server(command, file, repeats):
     start = time.perf_counter()
     typist = Typist(command, file)
     typist.wait_for_error("missing_at_open")
     times = {"start to first diagnostics, ms": [(time.perf_counter() - start) * 1e3]}
     dot = {"triggerKind": 2, "triggerCharacter": "."}
-    for n in range(REPEATS):
+    for n in range(repeats):
         local = f"float3 probe{n} = float3(1); probe{n}"
         function = f"float added{n}(float value) {{ return value; }}"
         figures = {
@@ -99,28 +75,20 @@ def time_server(command, file):
         }
         for name, figure in figures.items():
             times.setdefault(name, []).append(figure)
-    status = Path(f"/proc/{typist.client.process.pid}/status").read_text()
-    times["peak memory, MiB"] = [int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024]
+    times["peak memory, MiB"] = [peak_mebibytes(typist.client.process)]
     typist.client.process.kill()
+    typist.client.process.wait()
     return {name: statistics.median(figures) for name, figures in times.items()}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=lambda text: Path(text).resolve())
-    parser.add_argument("--slangc", default="slangc")
-    parser.add_argument("--slangd", default="slangd", type=shlex.split)
-    options = parser.parse_args()
-    slanglens = os.environ.get("SLANGLENS", ROOT / "build/slanglens")
+def measure(options):
+    def time_ours(file):
+        return time_server([options.slanglens, "lsp"], file, options.repeats)
+
     for file in options.files:
-        ours, theirs = time_server([slanglens, "lsp"], file), time_server(options.slangd, file)
-        ours["check, whole process, ms"] = time_command(slanglens, "check", file)
-        theirs["check, whole process, ms"] = time_command(options.slangc, file)
-        print(f"\n| `{file.name}`, {len(file.read_text().splitlines()):,} lines | slanglens | official | ratio |")
-        print("| --- | --- | --- | --- |")
-        for name, figure in ours.items():
-            print(f"| {name} | {figure:.2f} | {theirs[name]:,.0f} | {theirs[name] / figure:,.0f}x |")
-
-
-if __name__ == "__main__":
-    main()
+        ours, theirs = time_ours(file), time_server(options.slangd, file, options.repeats)
+        rows = [compared(name, figure, theirs[name]) for name, figure in ours.items()]
+        yield Table(describe(file), ["slanglens", "`slangd`", "ratio"], rows)
+    sizes = [time_ours(generated.write_file(options.scratch, lines)) for lines in SIZES]
+    rows = [[name, *(size[name] for size in sizes)] for name in sizes[0]]
+    yield Table("generated file", [f"{lines:,} lines" for lines in SIZES], rows)
