@@ -29,7 +29,7 @@ float shade$n(float x)
     for (int step = 0; step < kSteps$n; step++)
     {
         float3 direction = normalize(sample.position + float(step));
-        total += smoothstep(0.0, 1.0, direction.x) * sample.energy();
+        total += lerp(0.0, 1.0, direction.x) * sample.energy();
     }
     float result = max(total, 0.0);
     return result;
