@@ -30,6 +30,8 @@ namespace {
 
 constexpr size_t largeStackBytes = size_t{256} << 20;
 constexpr int heapGrowthBytes = 8 << 20;
+constexpr int ownMappingBytes = 16 << 20;
+constexpr int keptHeapBytes = 64 << 20;
 constexpr int cancelPollMilliseconds = 20;
 
 template <class Call>
@@ -94,6 +96,9 @@ int waitFor(pid_t id) {
 void runOnLargeStacks(unsigned count, const std::function<void()>& work) {
     // A thread's heap otherwise grows by one system call for every few pages.
     mallopt(M_TOP_PAD, heapGrowthBytes);
+    // That also freezes these two at small values, which would cost page faults for each copy of a large text.
+    mallopt(M_MMAP_THRESHOLD, ownMappingBytes);
+    mallopt(M_TRIM_THRESHOLD, keptHeapBytes);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, largeStackBytes);
