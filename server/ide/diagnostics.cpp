@@ -63,13 +63,29 @@ Diagnostics showIn(const View& view, Diagnostics all) {
     return shown;
 }
 
+size_t errorCount(const View& view, const Diagnostics& all) {
+    return std::ranges::count(showIn(view, all), Severity::Error, &Diagnostic::severity);
+}
+
+/// Checks the file alone, or through its includer if that leaves it fewer errors.
+Diagnostics checkInContext(Session& session, const std::string& path) {
+    session.useIncluder(path, false);
+    Diagnostics alone = session.view(path).root.diagnostics();
+    if (!hasErrors(alone) || session.includerOf(path).empty())
+        return alone;
+    const size_t errorsAlone = errorCount(session.view(path), alone);
+    session.useIncluder(path, true);
+    Diagnostics included = session.view(path).root.diagnostics();
+    const bool isBetter = errorCount(session.view(path), included) < errorsAlone;
+    session.useIncluder(path, isBetter);
+    return isBetter ? included : alone;
+}
+
 } // namespace
 
 Diagnostics diagnostics(Session& session, const std::string& path, Diagnostics others) {
+    Diagnostics all = checkInContext(session, path);
     const View view = session.view(path);
-    Diagnostics all = view.root.diagnostics();
-    if (hasErrors(all) && session.adoptIncluder(path))
-        return diagnostics(session, path, std::move(others));
     Diagnostics comments = run::checkRunComments(view.file);
     // While the code is broken, a name may be missing only for that reason.
     if (!hasErrors(all))

@@ -14,10 +14,12 @@ void Session::edit(const std::string& path, std::string text) {
 }
 
 void Session::close(const std::string& path) {
-    const std::string rootPath = rootPathOf(path);
     open_.erase(path);
+    seenThroughIncluder_.erase(path);
     workspace.files().closeBuffer(path);
-    release(rootPath);
+    release(path);
+    if (const auto includer = includers_.extract(path); includer && !includer->second.empty())
+        release(includer->second);
     workspace.trim();
 }
 
@@ -40,8 +42,20 @@ View Session::view(const std::string& path) {
 }
 
 std::string Session::rootPathOf(const std::string& path) {
+    return seenThroughIncluder_.contains(path) && includes(includers_[path], path) ? includers_[path] : path;
+}
+
+void Session::useIncluder(const std::string& path, bool isUsed) {
+    if (isUsed)
+        seenThroughIncluder_.insert(path);
+    else
+        seenThroughIncluder_.erase(path);
+}
+
+uint64_t Session::revisionOf(const std::string& path) {
     const auto known = includers_.find(path);
-    return known != includers_.end() && !known->second.empty() && includes(known->second, path) ? known->second : path;
+    const bool hasIncluder = known != includers_.end() && !known->second.empty();
+    return workspace.revisionOf(path) + (hasIncluder ? workspace.revisionOf(known->second) : 0);
 }
 
 bool Session::includes(const std::string& includer, const std::string& path) {
@@ -49,13 +63,18 @@ bool Session::includes(const std::string& includer, const std::string& path) {
     return root && std::ranges::count(root->unit().includedFiles(), workspace.files().get(path).source) > 0;
 }
 
-bool Session::adoptIncluder(const std::string& path) {
-    if (!includers_.emplace(path, "").second)
-        return false;
+std::string Session::includerOf(const std::string& path) {
+    const auto [known, isNew] = includers_.emplace(path, "");
+    const std::string last = known->second;
+    if (!last.empty() && includes(last, path))
+        return last;
+    includers_[path].clear();
+    useIncluder(path, false);
+    std::vector<std::string> candidates = open_.values();
     // Most .slang files are modules, and opening one must not cost a walk of the whole workspace.
-    const std::string folder = workspace::folderOf(path);
-    std::vector<std::string> candidates = path.ends_with(".slang") ? sourcesIn(folder) : sourcePaths();
-    candidates.insert(candidates.begin(), open_.begin(), open_.end());
+    if (isNew || !last.empty())
+        std::ranges::move(path.ends_with(".slang") ? sourcesIn(workspace::folderOf(path)) : sourcePaths(),
+                          std::back_inserter(candidates));
 
     // Climb from includer to includer: the outermost has all the context.
     std::vector<std::string> chain{path};
@@ -63,7 +82,7 @@ bool Session::adoptIncluder(const std::string& path) {
         const std::string name = std::filesystem::path(chain.back()).filename().string();
         const auto next = std::ranges::find_if(candidates, [&](const std::string& candidate) {
             const SourcePointer source = workspace.files().get(candidate).source;
-            if (!source || source->text().find(name) == std::string::npos || std::ranges::count(chain, candidate))
+            if (!source || std::ranges::count(chain, source->path()) || source->text().find(name) == std::string::npos)
                 return false;
             const bool isIncluder = includes(candidate, path);
             release(candidate);
@@ -73,7 +92,7 @@ bool Session::adoptIncluder(const std::string& path) {
         if (hasClimbed)
             chain.push_back(includers_[path] = *next);
     }
-    return chain.size() > 1;
+    return includers_[path];
 }
 
 std::vector<std::string> Session::sourcePaths() {

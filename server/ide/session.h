@@ -46,8 +46,12 @@ public:
     View view(const std::string& path);
     /// The file through which this one is checked.
     std::string rootPathOf(const std::string& path);
-    /// Looks for a file that `#include`s this one, to check it through from now on. Returns whether that is news.
-    bool adoptIncluder(const std::string& path);
+    /// The outermost file that `#include`s this one; empty if none is found.
+    std::string includerOf(const std::string& path);
+    /// Says whether view() is to go through that includer.
+    void useIncluder(const std::string& path, bool isUsed);
+    /// Differs whenever the file's diagnostics may.
+    uint64_t revisionOf(const std::string& path);
 
     /// The source files in `folders`, those that are open, and those beside them.
     std::vector<std::string> sourcePaths();
@@ -60,8 +64,9 @@ private:
     bool includes(const std::string& includer, const std::string& path);
 
     Set<std::string> open_;
-    /// An empty path records that none was found.
+    /// An empty path records that none was found on disk.
     Map<std::string, std::string> includers_;
+    Set<std::string> seenThroughIncluder_;
     std::optional<std::vector<std::string>> listing_;
 };
 

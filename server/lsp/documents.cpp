@@ -47,7 +47,7 @@ void sendDecorations(Server& server, const std::string& uri, const Document& doc
 
 void bringUpToDate(Server& server, const std::string& uri, Document& document) {
     ide::Session& session = server.session;
-    const auto revision = [&] { return session.workspace.revisionOf(session.rootPathOf(document.path)); };
+    const auto revision = [&] { return session.revisionOf(document.path); };
     if (ide::isLibraryCopy(document.path) || document.revision == revision())
         return;
     if (!session.view(document.path).root.checkBodies([&] { return !server.inbox->empty(); })) {

@@ -48,7 +48,18 @@ size_t contentLength(std::string headers) {
     return at == std::string::npos ? 0 : std::strtoull(headers.c_str() + at + key.size(), nullptr, 10);
 }
 
-/// Removes the whole messages from the front of `input`.
+void readInput(Inbox& inbox) {
+    std::string input;
+    std::vector<char> chunk(size_t{1} << 16);
+    while (const size_t count = platform::readInput(chunk)) {
+        input.append(chunk.data(), count);
+        inbox.post(takeMessages(input));
+    }
+    inbox.post({{"exit"}});
+}
+
+} // namespace
+
 std::vector<Message> takeMessages(std::string& input) {
     std::vector<Message> messages;
     size_t start = 0;
@@ -63,18 +74,6 @@ std::vector<Message> takeMessages(std::string& input) {
     input.erase(0, start);
     return messages;
 }
-
-void readInput(Inbox& inbox) {
-    std::string input;
-    std::vector<char> chunk(size_t{1} << 16);
-    while (const size_t count = platform::readInput(chunk)) {
-        input.append(chunk.data(), count);
-        inbox.post(takeMessages(input));
-    }
-    inbox.post({{"exit"}});
-}
-
-} // namespace
 
 const Json& lookup(const Json& json, std::initializer_list<const char*> keys) {
     static const Json missing;

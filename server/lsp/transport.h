@@ -34,6 +34,9 @@ struct Message {
     bool isRequest() const { return !method.empty() && !id.is_null(); }
 };
 
+/// Removes the whole messages from the front of `input`.
+std::vector<Message> takeMessages(std::string& input);
+
 enum class ErrorCode : int32_t {
     ParseError = -32700,
     InvalidRequest = -32600,
