@@ -52,16 +52,16 @@ struct Flows {
         if (instruction.op == Op::Load || instruction.op == Op::Store) {
             const ValueId base = baseAddress(function, operands[0]);
             const ValueId content = instruction.op == Op::Load ? value : operands[1];
-            if (function[base].op == Op::Variable && hasFloat(content))
+            if (function[base].op == Op::Variable && mayVary(content))
                 instruction.op == Op::Load ? connect(base, content) : connect(content, base);
-        } else if (custom || instruction.op == Op::Return || (isPure(instruction.op) && hasFloat(value))) {
+        } else if (custom || instruction.op == Op::Return || (isPure(instruction.op) && mayVary(value))) {
             for (size_t position = 0; position < operands.size(); ++position)
-                if (dependsOn(instruction.op, position) && hasFloat(operands[position]))
+                if (dependsOn(instruction.op, position) && mayVary(operands[position]))
                     connect(operands[position], value);
         }
     }
 
-    bool hasFloat(ValueId value) const { return holdsFloat(module, function[value].type); }
+    bool mayVary(ValueId value) const { return holdsDerivative(module[function[value].type]); }
 
     void connect(ValueId from, ValueId to) {
         forward.addEdge(from, to);
@@ -89,7 +89,7 @@ ActiveFunction::ActiveFunction(const Module& module, const Function& function, c
         if (narrowsAddress(instruction.op))
             isActive_[value.index] = isActive(instruction.operands[0]);
         else if (instruction.op == Op::Store)
-            isActive_[value.index] = isActive(instruction.operands[0]) && flows.hasFloat(instruction.operands[1]);
+            isActive_[value.index] = isActive(instruction.operands[0]) && flows.mayVary(instruction.operands[1]);
         else if (!isUseful[value.index])
             isActive_[value.index] = false;
     });

@@ -4,7 +4,7 @@
 #include "autodiff/forward.h"
 #include "autodiff/prepare.h"
 #include "autodiff/reverse.h"
-#include "base/text.h"
+
 #include "ir/analysis.h"
 #include "ir/simplify.h"
 
@@ -77,16 +77,8 @@ FunctionId Differentiator::customCallee(FunctionId function) {
         return callee;
     const Signature& signature = signatureOf(function);
     const bool isLibrary = module[function].origin && module[module[function].origin].isLibrary;
-    bool hasDerivativeOutput = false;
-    for (const Slot& slot : signature.slots()) {
-        if (slot.kind != Slot::Differentiable)
-            continue;
-        hasDerivativeOutput |= slot.isOutput();
-        if (hasOpaqueDifferential(module, slot.type))
-            report(Code::Unsupported, module[function].origin,
-                   concat("the custom derivative of '", module[function].name,
-                          "' passes a Differential that stands for no field of its type, which is not supported"));
-    }
+    const bool hasDerivativeOutput = std::ranges::any_of(
+        signature.slots(), [](const Slot& slot) { return slot.kind == Slot::Differentiable && slot.isOutput(); });
     customCalls_.emplace(callee.index, CustomCall{signature, module[function].customForward,
                                                   module[function].customBackward, !isLibrary || !hasDerivativeOutput});
     return callee;

@@ -49,14 +49,21 @@ private:
 
     /// An instruction that only moves values around does the same to their tangents.
     ValueId onTangents(const Instruction& instruction) {
+        if (instruction.op == Op::Variable)
+            return derivativeVariable(out, module[instruction.type].element);
         std::vector<ValueId> operands;
         for (size_t position = 0; position < instruction.operands.size(); ++position) {
             const Dual dual = operand(instruction, position);
             const bool chooses =
                 instruction.op == Op::Select ? position == 0 : narrowsAddress(instruction.op) && position == 1;
-            operands.push_back(chooses ? dual.primal : orZero(out, dual.tangent, out.typeOf(dual.primal)));
+            operands.push_back(chooses ? dual.primal : orZeroDerivative(out, dual.tangent, out.typeOf(dual.primal)));
         }
-        return out.emit(instruction.op, instruction.type, std::move(operands), instruction.immediate);
+        if (instruction.op == Op::Construct && module[instruction.type].dzero)
+            operands.push_back(out.call(module[instruction.type].dzero, {}));
+        const TypeId type = narrowsAddress(instruction.op)
+                                ? module.pointerTo(derivativeType(module, module[instruction.type].element))
+                                : derivativeType(module, instruction.type);
+        return out.emit(instruction.op, type, std::move(operands), instruction.immediate);
     }
 
     ValueId sumOfRules(ValueId value, const Instruction& instruction) {

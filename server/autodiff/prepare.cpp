@@ -29,7 +29,12 @@ private:
         const ValueId result = copy(value);
         if (instruction.regions.empty())
             companions_.follow(value, mappedOperands(instruction));
-        return hasNoDerivative(instruction) ? detach(result) : result;
+        if (hasNoDerivative(instruction))
+            return detach(result);
+        // What each call gives such an argument is summed by the type's `dadd`, though the call is inlined.
+        const bool isTerm =
+            instruction.op == Op::Parameter && purpose_ == Purpose::Backward && module[instruction.type].holdsOwnSums;
+        return isTerm ? out.emit(Op::Detach, instruction.type, {result, result}) : result;
     }
 
     bool hasNoDerivative(const Instruction& instruction) const {
@@ -56,7 +61,7 @@ private:
     }
 
     ValueId detach(ValueId value) {
-        const bool matters = value && purpose_ != Purpose::Plain && holdsFloat(module, out.typeOf(value));
+        const bool matters = value && purpose_ != Purpose::Plain && holdsDerivative(module[out.typeOf(value)]);
         return matters ? out.emit(Op::Detach, out.typeOf(value), {value}) : value;
     }
 
@@ -89,7 +94,7 @@ private:
             const Parameter& parameter = module[callee].parameters[index];
             const bool isCopied = parameter.direction == Direction::Out || parameter.direction == Direction::InOut;
             const bool stops = purpose == Purpose::Plain || !parameter.isDifferentiable;
-            if (isCopied && holdsFloat(module, out.pointeeOf(arguments[index])) &&
+            if (isCopied && holdsDerivative(module[out.pointeeOf(arguments[index])]) &&
                 (stops || holdsNoDerivative(call.operands[index])))
                 arguments[index] = spill(out, detach(out.load(arguments[index])));
             else if (purpose == Purpose::Plain)

@@ -55,8 +55,8 @@ private:
         if (!active_.isActive(value) || instruction.type == Module::voidType() || narrowsAddress(instruction.op))
             return;
         workOn(value);
-        adjoints_[value.index] = instruction.op == Op::Variable ? out_.emit(Op::Variable, instruction.type)
-                                                                : out_.variable(instruction.type);
+        adjoints_[value.index] =
+            derivativeVariable(out_, instruction.op == Op::Variable ? pointeeOf(value) : instruction.type);
     }
 
     ValueId wasPassed(ValueId statement) {
@@ -77,16 +77,16 @@ private:
         case Op::Loop: return reverseLoop(value);
         case Op::Call: return reverseCall(instruction, adjoint);
         case Op::Return: return addTo(operands[0], spill(out_, outputAdjoints_));
-        case Op::Load: return accumulate(shadowOf(operands[0]), adjoint);
+        case Op::Load: return reverseLoad(operands[0], adjoint);
         case Op::Store: {
             const ValueId shadow = shadowOf(operands[0]);
             addTo(operands[1], shadow);
-            return out_.store(shadow, out_.emit(Op::Zero, out_.pointeeOf(shadow)));
+            return out_.store(shadow, orZeroDerivative(out_, {}, pointeeOf(operands[0])));
         }
-        case Op::Extract: {
-            const auto member = static_cast<uint32_t>(instruction.immediate);
-            return accumulate(out_.memberAddress(adjoints_[operands[0].index], member), adjoint);
-        }
+        case Op::Extract:
+            return addToPart(
+                function_[operands[0]].type, adjoints_[operands[0].index], instruction.type, adjoint,
+                [&](ValueId whole) { return out_.memberAddress(whole, static_cast<uint32_t>(instruction.immediate)); });
         case Op::Construct:
             for (uint32_t member = 0; member < operands.size(); ++member)
                 addTo(operands[member], out_.memberAddress(adjoint, member));
@@ -116,6 +116,17 @@ private:
         });
     }
 
+    void reverseLoad(ValueId address, ValueId adjoint) {
+        ValueId outermost = address;
+        for (ValueId whole = address; function_[whole].op != Op::Variable;) {
+            whole = function_[whole].operands[0];
+            if (out_.module()[pointeeOf(whole)].dadd)
+                outermost = whole;
+        }
+        addToPart(pointeeOf(outermost), shadowOf(outermost), pointeeOf(address), adjoint,
+                  [&](ValueId whole) { return samePart(address, outermost, whole); });
+    }
+
     void reverseCall(const Instruction& call, ValueId adjoint) {
         const CustomCall& custom = *active_.customCall(call);
         std::vector<ValueId> inputs;
@@ -136,31 +147,45 @@ private:
             const ValueId operand = instruction.operands[position];
             const ValueId term =
                 applyRule(out_, function_, value, position, seed, [&](ValueId of) { return history_.valueOf(of); });
-            add(adjoints_[operand.index], out_.convert(term, out_.module()[function_[operand].type].scalar));
+            const ValueId sum = adjoints_[operand.index];
+            const ValueId converted = out_.convert(term, out_.module()[function_[operand].type].scalar);
+            out_.store(sum, out_.apply(Op::Add, {out_.load(sum), converted}));
         }
     }
 
+    TypeId pointeeOf(ValueId address) const { return out_.module()[function_[address].type].element; }
+
     /// The same part of the Variable's adjoint as `address` is of the Variable.
     ValueId shadowOf(ValueId address) {
+        const ValueId variable = baseAddress(function_, address);
+        return samePart(address, variable, adjoints_[variable.index]);
+    }
+
+    /// Narrows `shadow` as `address` narrows `whole`.
+    ValueId samePart(ValueId address, ValueId whole, ValueId shadow) {
+        if (address == whole)
+            return shadow;
         const Instruction& instruction = function_[address];
-        if (instruction.op == Op::Variable)
-            return adjoints_[address.index];
-        std::vector<ValueId> operands = {shadowOf(instruction.operands[0])};
-        if (instruction.operands.size() > 1)
-            operands.push_back(history_.valueOf(instruction.operands[1]));
-        return out_.emit(instruction.op, instruction.type, std::move(operands), instruction.immediate);
+        const ValueId outer = samePart(instruction.operands[0], whole, shadow);
+        return instruction.op == Op::MemberAddress
+                   ? out_.memberAddress(outer, static_cast<uint32_t>(instruction.immediate))
+                   : out_.elementAddress(outer, history_.valueOf(instruction.operands[1]));
     }
 
     void addTo(ValueId value, ValueId from) {
         if (active_.isActive(value) && adjoints_[value.index] && function_[value].op != Op::Variable)
-            accumulate(adjoints_[value.index], from);
+            addDerivative(out_, function_[value].type, adjoints_[value.index], from);
     }
 
-    void accumulate(ValueId to, ValueId from) {
-        forEachFloat(out_, {to, from}, [&](const std::vector<ValueId>& parts) { add(parts[0], out_.load(parts[1])); });
+    /// Adds `from` to the part of `sum` that `narrow` picks. A type's own `dadd` takes a whole derivative.
+    void addToPart(TypeId whole, ValueId sum, TypeId part, ValueId from,
+                   const std::function<ValueId(ValueId)>& narrow) {
+        if (whole == part || !out_.module()[whole].dadd)
+            return addDerivative(out_, part, narrow(sum), from);
+        const ValueId term = derivativeVariable(out_, whole);
+        out_.store(narrow(term), out_.load(from));
+        addDerivative(out_, whole, sum, term);
     }
-
-    void add(ValueId sum, ValueId term) { out_.store(sum, out_.apply(Op::Add, {out_.load(sum), term})); }
 
     Builder& out_;
     const ActiveFunction& active_;
@@ -197,7 +222,8 @@ struct Rehearsal : History {
 Needs rehearse(Module& module, const ActiveFunction& active, const Outline& outline) {
     Builder scratch(module, module.addFunction({}));
     Rehearsal rehearsal(scratch, active.function);
-    ReverseSweep(scratch, active, outline, rehearsal).emit(scratch.emit(Op::Zero, active.function.result));
+    ReverseSweep(scratch, active, outline, rehearsal)
+        .emit(scratch.emit(Op::Zero, derivativeType(module, active.function.result)));
     module.functions.pop_back();
     return std::move(rehearsal.needs);
 }

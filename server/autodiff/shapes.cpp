@@ -3,6 +3,7 @@
 #include "ir/analysis.h"
 
 #include <bit>
+#include <utility>
 
 namespace slanglens::autodiff {
 namespace {
@@ -18,11 +19,38 @@ void forEachIndex(Builder& out, TypeId array, const std::function<void(ValueId i
     emitCountdown(out, out.integer(Scalar::U32, count), count, body);
 }
 
+/// Visits each member of `type`, with its address in each of `pointers`. A long array gets a loop.
+void forEachMember(Builder& out, TypeId type, const std::vector<ValueId>& pointers,
+                   const std::function<void(TypeId member, const std::vector<ValueId>&)>& visit) {
+    const Module& module = out.module();
+    const auto descend = [&](uint32_t member, const auto& narrow) {
+        std::vector<ValueId> parts;
+        for (const ValueId pointer : pointers)
+            parts.push_back(narrow(pointer));
+        visit(module.memberType(type, member), parts);
+    };
+    if (isLongArray(module, type))
+        return forEachIndex(out, type, [&](ValueId index) {
+            descend(0, [&](ValueId pointer) { return out.elementAddress(pointer, index); });
+        });
+    for (uint32_t member = 0; member < module.memberCount(type); ++member)
+        descend(member, [&](ValueId pointer) { return out.memberAddress(pointer, member); });
+}
+
+void storeZeroDerivative(Builder& out, TypeId type, ValueId pointer) {
+    const Type& info = out.module()[type];
+    if (info.dzero)
+        out.store(pointer, fromDifferential(out, out.call(info.dzero, {}), type));
+    else if (info.holdsOwnSums)
+        forEachMember(out, type, {pointer},
+                      [&](TypeId member, const auto& parts) { storeZeroDerivative(out, member, parts[0]); });
+}
+
 /// Every part of it is a float that holds its own derivative.
 bool isOwnDifferential(const Module& module, TypeId id) {
     const Type& type = module[id];
     if (type.kind != TypeKind::Struct)
-        return isAggregate(type) ? isOwnDifferential(module, type.element) : holdsFloat(module, id);
+        return isAggregate(type) ? isOwnDifferential(module, type.element) : type.holdsFloat;
     int32_t position = 0;
     for (const Field& field : type.fields)
         if (field.differentialField != position++ || !isOwnDifferential(module, field.type))
@@ -37,48 +65,58 @@ int32_t differentialMember(const Module& module, TypeId type, TypeId differentia
     return index < static_cast<int64_t>(module.memberCount(differential)) ? index : -1;
 }
 
-/// Moves a derivative between a value's own type and its Differential, in either direction.
+/// Moves the derivative of an `own` between its derivativeType and its `differential`, in either direction.
 struct Reshaper {
-    ValueId reshape(ValueId value, ValueId primal, TypeId target) {
-        const TypeId own = toOwnType ? target : out.typeOf(value);
-        const TypeId differential = toOwnType ? out.typeOf(value) : target;
-        if (own == differential && isOwnDifferential(module, own))
+    ValueId reshape(ValueId value, ValueId primal, TypeId own, TypeId differential) {
+        const TypeId target = toOwnType ? derivativeType(module, own) : differential;
+        if (own == differential && !module[own].holdsOwnSums && isOwnDifferential(module, own))
             return value;
         if (!isAggregate(module[own]) && !isAggregate(module[differential]))
             return reshapeLeaf(value, primal, target);
         if (isLongArray(module, own) && module[differential].count == module[own].count)
-            return reshapeInLoop(value, primal, target);
+            return reshapeInLoop(value, primal, own, differential);
+        const uint32_t count = module.memberCount(own);
+        const ValueId rest = !module[own].dadd ? ValueId{} : toOwnType ? value : out.extract(value, count);
         std::vector<ValueId> members(module.memberCount(target));
-        for (uint32_t member = 0; member < module.memberCount(own); ++member) {
-            const int32_t other = differentialMember(module, own, differential, member);
-            if (other < 0)
-                continue;
-            const uint32_t from = toOwnType ? other : member;
-            const uint32_t to = toOwnType ? member : other;
-            members[to] = reshape(out.extract(value, from), primal ? out.extract(primal, member) : primal,
-                                  module.memberType(target, to));
+        for (uint32_t member = 0; member < count; ++member) {
+            const TypeId type = module.memberType(own, member);
+            if (const int32_t other = differentialMember(module, own, differential, member); other >= 0)
+                members[toOwnType ? member : other] = reshape(out.extract(value, toOwnType ? other : member),
+                                                              primal ? out.extract(primal, member) : primal, type,
+                                                              module.memberType(differential, other));
+            else if (toOwnType)
+                members[member] = orZeroDerivative(out, {}, type);
         }
+        if (members.empty())
+            return orZero(out, rest, target);
         for (uint32_t member = 0; member < members.size(); ++member)
-            members[member] = orZero(out, members[member], module.memberType(target, member));
-        return members.empty() ? out.emit(Op::Zero, target) : out.emit(Op::Construct, target, std::move(members));
+            if (!members[member])
+                members[member] = !rest       ? out.emit(Op::Zero, module.memberType(target, member))
+                                  : toOwnType ? rest
+                                              : out.extract(rest, member);
+        return out.emit(Op::Construct, target, std::move(members));
     }
 
     ValueId reshapeLeaf(ValueId value, ValueId primal, TypeId target) {
-        if (holdsFloat(module, target) && holdsFloat(module, out.typeOf(value)))
+        if (module[target].holdsFloat && module[out.typeOf(value)].holdsFloat)
             return out.convert(value, module[target].scalar);
         return orZero(out, primal && out.typeOf(primal) == target ? primal : ValueId{}, target);
     }
 
-    ValueId reshapeInLoop(ValueId value, ValueId primal, TypeId target) {
+    ValueId reshapeInLoop(ValueId value, ValueId primal, TypeId own, TypeId differential) {
+        const TypeId target = toOwnType ? derivativeType(module, own) : differential;
+        const Phase phase = std::exchange(out.phase, Phase::Adjoint);
         const ValueId values = spill(out, value);
         const ValueId primals = primal ? spill(out, primal) : primal;
         const ValueId result = out.variable(target);
         forEachIndex(out, target, [&](ValueId index) {
             const auto element = [&](ValueId array) { return out.load(out.elementAddress(array, index)); };
             const ValueId primalElement = primals ? element(primals) : primals;
-            const ValueId reshaped = reshape(element(values), primalElement, module.memberType(target, 0));
+            const ValueId reshaped =
+                reshape(element(values), primalElement, module[own].element, module[differential].element);
             out.store(out.elementAddress(result, index), reshaped);
         });
+        out.phase = phase;
         return out.load(result);
     }
 
@@ -99,50 +137,68 @@ bool carriesDerivative(const Module& module, TypeId aggregate, uint32_t member) 
     return type.kind != TypeKind::Struct || type.role == StructRole::Pair || type.fields[member].differentialField >= 0;
 }
 
-bool hasOpaqueDifferential(const Module& module, TypeId id) {
-    const Type& type = module[id];
-    if (type.kind != TypeKind::Struct)
-        return type.kind == TypeKind::Array && hasOpaqueDifferential(module, type.element);
-    bool hasMappedField = false;
-    for (uint32_t member = 0; member < type.fields.size(); ++member) {
-        if (!carriesDerivative(module, id, member))
-            continue;
-        hasMappedField = true;
-        if (hasOpaqueDifferential(module, type.fields[member].type))
-            return true;
-    }
-    return !hasMappedField && type.differential && type.differential != id && holdsFloat(module, type.differential) &&
-           module[type.differential].name != "NullDifferential";
+TypeId derivativeType(Module& module, TypeId id) {
+    Type& type = module[id];
+    if (!type.holdsOwnSums || type.derivative)
+        return type.holdsOwnSums ? type.derivative : id;
+    if (type.kind == TypeKind::Array)
+        return type.derivative = module.derivedType(TypeKind::Array, derivativeType(module, type.element), type.count);
+    std::vector<Field> fields;
+    const auto add = [&](std::string name, TypeId member, bool carries) {
+        fields.push_back({.name = std::move(name),
+                          .type = member,
+                          .differentialField = carries ? static_cast<int32_t>(fields.size()) : -1});
+    };
+    for (uint32_t member = 0; member < type.fields.size(); ++member)
+        add(type.fields[member].name, derivativeType(module, type.fields[member].type),
+            carriesDerivative(module, id, member));
+    if (type.dadd)
+        add("rest", type.differential, true);
+    return type.derivative = module.structType(type.name + ".derivative", std::move(fields));
 }
 
-ValueId toDifferential(Builder& out, ValueId derivative, ValueId primal, TypeId differential) {
-    return Reshaper{out, false}.reshape(derivative, primal, differential);
+ValueId toDifferential(Builder& out, ValueId derivative, TypeId type, ValueId primal, TypeId differential) {
+    return Reshaper{out, false}.reshape(derivative, primal, type, differential);
 }
 
 ValueId fromDifferential(Builder& out, ValueId differential, TypeId type) {
-    return Reshaper{out, true}.reshape(differential, {}, type);
+    return Reshaper{out, true}.reshape(differential, {}, type, out.typeOf(differential));
+}
+
+ValueId orZeroDerivative(Builder& out, ValueId derivative, TypeId type) {
+    return !derivative && out.module()[type].holdsOwnSums ? out.load(derivativeVariable(out, type))
+                                                          : orZero(out, derivative, type);
+}
+
+ValueId derivativeVariable(Builder& out, TypeId type) {
+    const ValueId variable = out.variable(derivativeType(out.module(), type));
+    storeZeroDerivative(out, type, variable);
+    return variable;
+}
+
+void addDerivative(Builder& out, TypeId type, ValueId sum, ValueId term) {
+    const Type& info = out.module()[type];
+    if (info.dadd) {
+        const auto operand = [&](ValueId pointer) {
+            return toDifferential(out, out.load(pointer), type, {}, info.differential);
+        };
+        out.store(sum, fromDifferential(out, out.call(info.dadd, {operand(sum), operand(term)}), type));
+    } else if (isAggregate(info) && holdsDerivative(info)) {
+        forEachMember(out, type, {sum, term},
+                      [&](TypeId member, const auto& parts) { addDerivative(out, member, parts[0], parts[1]); });
+    } else if (info.holdsFloat) {
+        out.store(sum, out.apply(Op::Add, {out.load(sum), out.load(term)}));
+    }
 }
 
 void forEachFloat(Builder& out, const std::vector<ValueId>& pointers,
                   const std::function<void(const std::vector<ValueId>&)>& visit) {
-    const Module& module = out.module();
     const TypeId type = out.pointeeOf(pointers[0]);
-    const auto descend = [&](const auto& narrow) {
-        std::vector<ValueId> parts;
-        for (const ValueId pointer : pointers)
-            parts.push_back(narrow(pointer));
-        forEachFloat(out, parts, visit);
-    };
-    if (!holdsFloat(module, type))
+    if (!out.module()[type].holdsFloat)
         return;
-    if (!isAggregate(module[type]))
+    if (!isAggregate(out.module()[type]))
         return visit(pointers);
-    if (isLongArray(module, type))
-        return forEachIndex(out, type, [&](ValueId index) {
-            descend([&](ValueId pointer) { return out.elementAddress(pointer, index); });
-        });
-    for (uint32_t member = 0; member < module.memberCount(type); ++member)
-        descend([&](ValueId pointer) { return out.memberAddress(pointer, member); });
+    forEachMember(out, type, pointers, [&](TypeId, const auto& parts) { forEachFloat(out, parts, visit); });
 }
 
 void emitCountdown(Builder& out, ValueId count, uint32_t bound, const std::function<void(ValueId index)>& body) {

@@ -12,8 +12,8 @@ TypeId valueType(const Module& module, const Parameter& parameter, bool isByAddr
 }
 
 ValueId makePair(Builder& out, TypeId pair, ValueId primal, ValueId derivative) {
-    const ValueId differential =
-        toDifferential(out, orZero(out, derivative, out.typeOf(primal)), primal, out.module().memberType(pair, 1));
+    const ValueId differential = toDifferential(out, orZeroDerivative(out, derivative, out.typeOf(primal)),
+                                                out.typeOf(primal), primal, out.module().memberType(pair, 1));
     return out.emit(Op::Construct, pair, {primal, differential});
 }
 
@@ -73,9 +73,15 @@ FunctionId Signature::declareFlat(Module& module) const {
 }
 
 ValueId Signature::gather(Builder& out, std::vector<ValueId> outputs) const {
-    for (uint32_t index = 0; index < outputs.size(); ++index)
-        outputs[index] = orZero(out, outputs[index], out.module().memberType(outputs_, index));
     return outputs.empty() ? ValueId{} : out.emit(Op::Construct, outputs_, std::move(outputs));
+}
+
+ValueId Signature::gatherDerivatives(Builder& out, std::vector<ValueId> derivatives) const {
+    for (uint32_t index = 0; index < derivatives.size(); ++index)
+        derivatives[index] = orZeroDerivative(out, derivatives[index], out.module().memberType(outputs_, index));
+    return derivatives.empty()
+               ? ValueId{}
+               : out.emit(Op::Construct, derivativeType(out.module(), outputs_), std::move(derivatives));
 }
 
 void Signature::emitFlatBody(Builder& out) const {
@@ -114,7 +120,7 @@ Dual Signature::callForward(Builder& out, FunctionId derivative, std::span<const
         primals.push_back(output.primal);
         tangents.push_back(output.tangent);
     }
-    return {gather(out, std::move(primals)), gather(out, std::move(tangents))};
+    return {gather(out, std::move(primals)), gatherDerivatives(out, std::move(tangents))};
 }
 
 void Signature::emitForward(Builder& out, const std::function<Dual(std::span<const Dual>)>& sweep) const {
@@ -155,7 +161,7 @@ std::vector<ValueId> Signature::callBackward(Builder& out, FunctionId derivative
         const TypeId type = out.module()[derivative].parameters[arguments.size()].type;
         const ValueId adjoint = slot.isOutput() ? out.extract(outputAdjoints, slot.output) : ValueId{};
         if (!slot.isInput())
-            arguments.push_back(toDifferential(out, adjoint, {}, type));
+            arguments.push_back(toDifferential(out, adjoint, slot.type, {}, type));
         else if (slot.kind == Slot::Constant)
             arguments.push_back(inputs[slot.input]);
         else if (slot.kind == Slot::PointerLike)
@@ -191,7 +197,7 @@ void Signature::emitBackward(Builder& out, const BackwardSweep& sweep) const {
         if (slot.kind == Slot::PointerLike)
             inputs[slot.companion] = out.extract(parameter, 1);
     }
-    const std::vector<ValueId> adjoints = sweep(inputs, gather(out, std::move(seeds)));
+    const std::vector<ValueId> adjoints = sweep(inputs, gatherDerivatives(out, std::move(seeds)));
     for (uint32_t input = 0; input < inputCount_; ++input) {
         if (!pairs[input])
             continue;

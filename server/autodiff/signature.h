@@ -55,6 +55,7 @@ public:
 
 private:
     ValueId gather(Builder& out, std::vector<ValueId> outputs) const;
+    ValueId gatherDerivatives(Builder& out, std::vector<ValueId> derivatives) const;
 
     FunctionId function_;
     std::vector<Slot> slots_;

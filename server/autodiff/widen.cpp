@@ -23,7 +23,7 @@ public:
             return widenStruct(id, type);
         if (type.element)
             return twins_[id.index] = module_.derivedType(type.kind, (*this)(type.element), type.count);
-        return holdsFloat(module_, id) ? Module::scalarType(Scalar::F64) : id;
+        return module_[id].holdsFloat ? Module::scalarType(Scalar::F64) : id;
     }
 
     void widenBytes(TypeId type, const std::byte* from, std::byte* to) {
@@ -32,7 +32,7 @@ public:
             for (uint32_t member = 0; member < module_.memberCount(type); ++member)
                 widenBytes(module_.memberType(type, member), from + module_.memberOffset(type, member),
                            to + module_.memberOffset(wide, member));
-        } else if (holdsFloat(module_, type)) {
+        } else if (module_[type].holdsFloat) {
             uint64_t bits = 0;
             std::memcpy(&bits, from, module_[type].size);
             const double value = decodeFloat(module_[type].scalar, bits);
@@ -66,7 +66,7 @@ private:
         if (reinterpretsFloats(instruction))
             diagnostics_.emplace_back(Code::Unsupported, module.userRange(instruction.origin),
                                       "gradients cannot be checked through floats that are reached as raw memory");
-        if (instruction.op == Op::Constant && holdsFloat(module, instruction.type))
+        if (instruction.op == Op::Constant && module[instruction.type].holdsFloat)
             return out.real(Scalar::F64, decodeFloat(module[instruction.type].scalar, instruction.immediate));
         if (instruction.op == Op::BitCast && module[instruction.type].kind == TypeKind::Scalar) {
             const ValueId operand = instruction.operands[0];

@@ -24,25 +24,6 @@ bool endsInExit(const Function& function, const Region& region) {
     return !region.empty() && (function[region.back()].op == Op::Break || function[region.back()].op == Op::Return);
 }
 
-bool holdsFloat(const Module& module, TypeId type) {
-    const Type& info = module[type];
-    if (info.kind == TypeKind::Struct)
-        return std::ranges::any_of(info.fields, [&](const Field& field) { return holdsFloat(module, field.type); });
-    if (isAggregate(info))
-        return info.count > 0 && holdsFloat(module, info.element);
-    return info.kind == TypeKind::Scalar && isFloat(info.scalar);
-}
-
-uint64_t leafCount(const Module& module, TypeId type) {
-    const Type& info = module[type];
-    if (info.kind != TypeKind::Struct)
-        return isAggregate(info) ? info.count * leafCount(module, info.element) : 1;
-    uint64_t count = 0;
-    for (const Field& field : info.fields)
-        count += leafCount(module, field.type);
-    return count;
-}
-
 std::vector<ValueId> localVariables(const Function& function) {
     std::vector<ValueId> variables(function.instructions.size());
     std::vector<bool> escapes(variables.size());

@@ -28,13 +28,12 @@ ValueId baseAddress(const Function& function, ValueId pointer);
 /// It points into a Constant or Uniform global, which nothing writes during a launch.
 bool isReadOnly(const Module& module, const Function& function, ValueId pointer);
 
+/// It makes an address from an index, which may be out of bounds.
+inline bool isIndexing(Op op) { return op == Op::ElementAddress || op == Op::TensorAddress || op == Op::BufferAddress; }
 bool endsInExit(const Function& function, const Region& region);
 
-/// There is a floating-point number in it, not counting what it points to.
-bool holdsFloat(const Module& module, TypeId type);
-
-/// The number of its parts that are not aggregates.
-uint64_t leafCount(const Module& module, TypeId type);
+/// Its values can have a derivative that is not zero.
+inline bool holdsDerivative(const Type& type) { return type.holdsFloat || type.holdsOwnSums; }
 
 inline bool isAggregate(const Type& type) {
     return type.kind == TypeKind::Vector || type.kind == TypeKind::Array || type.kind == TypeKind::Struct;

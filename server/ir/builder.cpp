@@ -6,7 +6,7 @@
 namespace slanglens::ir {
 
 Builder::Builder(Module& module, FunctionId function)
-    : origin(module[function].origin), module_(module), function_(function) {
+    : origin(module[function].origin), module_(module), function_(module[function]) {
     module[function].instructions.clear();
     module[function].body.clear();
     for (size_t index = 0; index < module[function].parameters.size(); ++index)

@@ -4,7 +4,7 @@
 
 namespace slanglens::ir {
 
-/// Appends instructions to a function. It holds the function by id, so the module may grow meanwhile.
+/// Appends instructions to a function. The module may grow meanwhile.
 class Builder {
 public:
     /// Starts the body, with its Parameter instructions; parameter `i` is ValueId{i}.
@@ -18,7 +18,7 @@ public:
     void imitate(const Instruction& instruction);
 
     Module& module() const { return module_; }
-    Function& function() const { return module_[function_]; }
+    Function& function() const { return function_; }
     TypeId typeOf(ValueId value) const { return function()[value].type; }
     TypeId pointeeOf(ValueId pointer) const { return module_[typeOf(pointer)].element; }
 
@@ -54,7 +54,7 @@ private:
     };
 
     Module& module_;
-    FunctionId function_;
+    Function& function_;
     std::vector<OpenRegion> open_;
 };
 

@@ -26,8 +26,6 @@ struct Condition {
     Fault otherFault;
 };
 
-bool isIndexing(Op op) { return op == Op::ElementAddress || op == Op::TensorAddress || op == Op::BufferAddress; }
-
 /// Copies a function, checking each address where it is used, so that a finding is on the line of the access.
 class Checker : public Rewriter {
 public:
@@ -216,6 +214,7 @@ private:
 } // namespace
 
 void addChecks(Module& module) {
+    module.awaitsChecks = false;
     for (uint32_t index = 0; index < module.functions.size(); ++index) {
         const auto& instructions = module.functions[index].instructions;
         if (std::ranges::any_of(instructions, isIndexing, &Instruction::op))

@@ -9,9 +9,9 @@ namespace {
 /// Marks what has an effect, and then what that needs.
 class Liveness {
 public:
-    explicit Liveness(const Function& function)
-        : function_(function), locals_(localVariables(function)), isLive_(locals_.size()), parent_(locals_.size()),
-          firstFollower_(locals_.size()), nextFollower_(locals_.size()) {
+    Liveness(const Module& module, const Function& function)
+        : module_(module), function_(function), locals_(localVariables(function)), isLive_(locals_.size()),
+          parent_(locals_.size()), firstFollower_(locals_.size()), nextFollower_(locals_.size()) {
         scan(function.body, {});
         while (!pending_.empty()) {
             const ValueId value = pending_.back();
@@ -42,11 +42,19 @@ private:
         }
     }
 
-    static bool mustStay(const Instruction& instruction) {
+    bool mayBeOutOfBounds(ValueId pointer) const {
+        const Instruction& address = function_[pointer];
+        return isIndexing(address.op) || (narrowsAddress(address.op) && mayBeOutOfBounds(address.operands[0]));
+    }
+
+    bool mustStay(const Instruction& instruction) const {
         switch (instruction.op) {
         case Op::Parameter: return true;
-        case Op::Variable:
         case Op::Load:
+            return module_.awaitsChecks && instruction.phase == Phase::Primal &&
+                   mayBeOutOfBounds(instruction.operands[0]);
+        case Op::InlineCuda: return !module_.effectFreeCuda.contains(instruction.immediate);
+        case Op::Variable:
         case Op::Block:
         case Op::If: return false;
         // Never ending is an effect.
@@ -68,16 +76,23 @@ private:
         pending_.push_back(value);
     }
 
+    const Module& module_;
     const Function& function_;
     std::vector<ValueId> locals_;
     std::vector<bool> isLive_;
     std::vector<ValueId> parent_, firstFollower_, nextFollower_, pending_;
 };
 
-/// Moves the live instructions to a new table.
+void keepLive(Function& function, Region& region, const Liveness& liveness) {
+    std::erase_if(region, [&](ValueId value) { return !liveness.isLive(value); });
+    for (const ValueId value : region)
+        for (Region& nested : function[value].regions)
+            keepLive(function, nested, liveness);
+}
+
+/// Moves the instructions of the body to a new table.
 struct Sweep {
-    void keepLive(Region& region) {
-        std::erase_if(region, [&](ValueId value) { return !liveness.isLive(value); });
+    void move(Region& region) {
         for (ValueId& value : region) {
             Instruction instruction = std::move(function[value]);
             value = renumbered[value.index] = {static_cast<uint32_t>(kept.size())};
@@ -87,23 +102,28 @@ struct Sweep {
             if (instruction.op == Op::Break)
                 instruction.immediate = renumbered[instruction.immediate].index;
             for (Region& nested : instruction.regions)
-                keepLive(nested);
+                move(nested);
             kept[value.index] = std::move(instruction);
         }
     }
 
     Function& function;
-    Liveness liveness{function};
+
     std::vector<ValueId> renumbered = std::vector<ValueId>(function.instructions.size());
     std::vector<Instruction> kept;
 };
 
 } // namespace
 
+void unlinkDeadCode(Module& module, FunctionId function) {
+    keepLive(module[function], module[function].body, Liveness(module, module[function]));
+}
+
 void removeDeadCode(Module& module, FunctionId function) {
+    unlinkDeadCode(module, function);
     Sweep sweep{module[function]};
     sweep.kept.reserve(module[function].instructions.size());
-    sweep.keepLive(module[function].body);
+    sweep.move(module[function].body);
     module[function].instructions = std::move(sweep.kept);
 }
 

@@ -22,8 +22,8 @@ std::optional<uint64_t> foldScalar(const Module& module, Op op, TypeId result, T
 ValueId Folder::emit(Op op, TypeId type, std::vector<ValueId> operands, uint64_t immediate) {
     if (const ValueId folded = fold(op, type, operands, immediate))
         return folded;
-    // Each access is checked, and reported, on its own line.
-    if (op == Op::TensorAddress || op == Op::BufferAddress || op == Op::ElementAddress)
+    // Each access is checked, and reported, on its own line. Each use of a struct is a term for its `dadd`.
+    if (isIndexing(op) || (op == Op::Detach && staysWhole(type)))
         return out_.emit(op, type, std::move(operands), immediate);
     return share(op, type, std::move(operands), immediate);
 }
@@ -122,6 +122,9 @@ ValueId Folder::foldExtract(ValueId aggregate, TypeId type, uint32_t member) {
     case Op::Detach:
     case Op::Select: {
         const Op op = at(aggregate).op;
+        if (op == Op::Detach && at(aggregate).operands.size() == 2 && staysWhole(at(aggregate).type) &&
+            holdsDerivative(module_[type]))
+            return {};
         std::vector<ValueId> operands = at(aggregate).operands;
         for (size_t position = op == Op::Select; position < operands.size(); ++position)
             operands[position] = extract(operands[position], member);
@@ -144,7 +147,7 @@ ValueId Folder::foldConstruct(TypeId type, const std::vector<ValueId>& members) 
     };
     if (std::ranges::all_of(members, isZero))
         return zero(type);
-    if (at(members[0]).op != Op::Extract)
+    if (at(members[0]).op != Op::Extract || staysWhole(type))
         return {};
     const ValueId whole = at(members[0]).operands[0];
     for (size_t index = 0; index < members.size(); ++index) {
@@ -166,7 +169,7 @@ ValueId Folder::foldSelect(ValueId condition, ValueId a, ValueId b) {
 ValueId Folder::foldDetach(TypeId type, const std::vector<ValueId>& operands) {
     const Op op = at(operands[0]).op;
     const bool hasNoDerivative = operands.size() == 1 && (op == Op::Constant || op == Op::Zero);
-    return stage_ == Stage::Final || hasNoDerivative || !holdsFloat(module_, type) ? operands[0] : ValueId{};
+    return stage_ == Stage::Final || hasNoDerivative || !holdsDerivative(module_[type]) ? operands[0] : ValueId{};
 }
 
 ValueId Folder::foldElementAddress(TypeId type, ValueId pointer, ValueId index) {

@@ -27,6 +27,8 @@ private:
     const Instruction& at(ValueId value) const { return out_.function()[value]; }
     ValueId constant(TypeId type, uint64_t bits) { return emit(Op::Constant, type, {}, bits); }
     bool equals(ValueId value, int number) const;
+    /// Its derivative is more than those of its members.
+    bool staysWhole(TypeId type) const { return stage_ != Stage::Final && module_[type].dadd; }
 
     ValueId fold(Op op, TypeId type, const std::vector<ValueId>& operands, uint64_t immediate);
     ValueId foldConstants(Op op, TypeId type, const std::vector<ValueId>& operands);

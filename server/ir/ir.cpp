@@ -16,6 +16,13 @@ constexpr OpInfo ops[] = {
 #undef OP
 };
 
+void addMembers(Type& aggregate, const Type& member, uint64_t count) {
+    constexpr uint64_t mostLeaves = UINT32_MAX;
+    aggregate.leafCount = std::min(aggregate.leafCount + count * member.leafCount, mostLeaves);
+    aggregate.holdsFloat |= count > 0 && member.holdsFloat;
+    aggregate.holdsOwnSums |= member.holdsOwnSums;
+}
+
 uint32_t alignUp(uint32_t offset, uint32_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
 
 } // namespace
@@ -28,33 +35,32 @@ Module::Module() {
     types.emplace_back();
     for (int index = 0; index < scalarCount; ++index) {
         const auto scalar = static_cast<Scalar>(index);
-        types.push_back(
-            {.kind = TypeKind::Scalar, .scalar = scalar, .size = byteSize(scalar), .alignment = byteSize(scalar)});
+        types.push_back({.kind = TypeKind::Scalar,
+                         .scalar = scalar,
+                         .size = byteSize(scalar),
+                         .alignment = byteSize(scalar),
+                         .holdsFloat = isFloat(scalar)});
     }
     types.push_back({.kind = TypeKind::String, .size = 4, .alignment = 4});
 }
 
 TypeId Module::derivedType(TypeKind kind, TypeId element, uint32_t count) {
-    for (uint32_t index = 0; index < types.size(); ++index)
-        if (types[index].element == element && types[index].kind == kind && types[index].count == count)
-            return {index};
+    const auto [entry, isNew] =
+        derivedTypes_.try_emplace({kind, element.index, count}, TypeId{static_cast<uint32_t>(types.size())});
+    if (!isNew)
+        return entry->second;
     Type type{.kind = kind, .element = element, .count = count, .size = 8, .alignment = 8};
     if (kind == TypeKind::Vector || kind == TypeKind::Array) {
         type.size = (*this)[element].size * count;
+        type.leafCount = count == 0;
+        addMembers(type, (*this)[element], count);
         const bool isPacked = kind == TypeKind::Vector && (count == 2 || count == 4);
         type.alignment = isPacked ? std::min(type.size, 16U) : (*this)[element].alignment;
     } else if (kind != TypeKind::Pointer) {
         type.size = kind == TypeKind::Tensor ? sizeof(TensorRecord) : sizeof(BufferRecord);
     }
     types.push_back(std::move(type));
-    return {static_cast<uint32_t>(types.size() - 1)};
-}
-
-TypeId Module::pointerTo(TypeId element) {
-    pointers_.resize(types.size());
-    if (!pointers_[element.index])
-        pointers_[element.index] = derivedType(TypeKind::Pointer, element);
-    return pointers_[element.index];
+    return entry->second;
 }
 
 TypeId Module::structType(std::string name, std::vector<Field> fields) {
@@ -67,11 +73,13 @@ TypeId Module::structType(std::string name, std::vector<Field> fields) {
 void Module::setFields(TypeId structType, std::vector<Field> fields) {
     Type& type = (*this)[structType];
     uint32_t end = 0;
+    type.leafCount = fields.empty();
     for (Field& field : fields) {
         const Type& member = (*this)[field.type];
         field.offset = alignUp(end, member.alignment);
         end = field.offset + member.size;
         type.alignment = std::max(type.alignment, member.alignment);
+        addMembers(type, member, 1);
     }
     type.size = alignUp(end, type.alignment);
     type.fields = std::move(fields);
@@ -103,10 +111,10 @@ OriginId Module::addOrigin(Origin origin) {
 }
 
 uint32_t Module::addString(std::string_view text) {
-    const auto index = static_cast<uint32_t>(std::ranges::find(strings, text) - strings.begin());
-    if (index == strings.size())
+    const auto [entry, isNew] = stringIndices_.try_emplace(std::string(text), strings.size());
+    if (isNew)
         strings.emplace_back(text);
-    return index;
+    return entry->second;
 }
 
 SourceRange Module::userRange(OriginId origin) const {

@@ -2,10 +2,12 @@
 
 // The IR: typed, monomorphic and structured. Values are SSA, and what changes lives in a Variable.
 
+#include "base/map.h"
 #include "base/scalar.h"
 #include "base/source.h"
 
 #include <array>
+#include <deque>
 #include <span>
 #include <string>
 #include <vector>
@@ -74,6 +76,10 @@ struct Type {
     uint32_t count = 0;
     uint32_t size = 0;
     uint32_t alignment = 1;
+    /// Of its parts that have no members, up to UINT32_MAX.
+    uint64_t leafCount = 1;
+    /// There is a floating-point number in it, not counting what it points to.
+    bool holdsFloat = false;
     /// A struct's name in Slang.
     std::string name;
     std::vector<Field> fields;
@@ -81,6 +87,14 @@ struct Type {
     TypeId differential;
     /// It is an IDifferentiablePtrType: its differential says where derivatives are, and is an input in both modes.
     bool isDifferentiablePointer = false;
+    /// Set for a struct whose derivatives cannot be zeroed and summed field by field: either function is hand-written,
+    /// or its Differential has parts that stand for no field.
+    FunctionId dzero;
+    FunctionId dadd;
+    /// It is such a struct, or has one among its parts.
+    bool holdsOwnSums = false;
+    /// Kept by autodiff's `derivativeType`.
+    TypeId derivative;
 };
 
 enum class Op : uint8_t {
@@ -228,14 +242,19 @@ struct Entry {
 struct Module {
     Module();
 
-    std::vector<Type> types;
-    std::vector<Function> functions;
+    /// Adding to these two moves nothing, so a reference lasts while a pass makes more.
+    std::deque<Type> types;
+    std::deque<Function> functions;
     std::vector<Global> globals;
     std::vector<Entry> entries;
     std::vector<Origin> origins;
     std::vector<std::string> strings;
     /// CUDA source from `__requirePrelude`.
     std::vector<std::string> preludes;
+    /// The strings of inline CUDA that is declared to have no effect, and so goes if its value is unused.
+    Set<uint64_t> effectFreeCuda;
+    /// Until addChecks has seen it, a read that may be out of bounds stays, though its value is unused.
+    bool awaitsChecks = true;
 
     Type& operator[](TypeId id) { return types[id.index]; }
     const Type& operator[](TypeId id) const { return types[id.index]; }
@@ -249,7 +268,7 @@ struct Module {
     static constexpr TypeId stringType() { return {1 + scalarCount}; }
     /// The one Vector, Array, Pointer, Tensor or Buffer type with this element and count.
     TypeId derivedType(TypeKind kind, TypeId element, uint32_t count = 0);
-    TypeId pointerTo(TypeId element);
+    TypeId pointerTo(TypeId element) { return derivedType(TypeKind::Pointer, element); }
     /// A new struct type. Works out the fields' offsets.
     TypeId structType(std::string name, std::vector<Field> fields);
     /// Gives a struct its fields late, so that it can point to itself.
@@ -267,8 +286,8 @@ struct Module {
     SourceRange userRange(OriginId origin) const;
 
 private:
-    /// By element; saves a search.
-    std::vector<TypeId> pointers_;
+    Map<std::tuple<TypeKind, uint32_t, uint32_t>, TypeId> derivedTypes_;
+    Map<std::string, uint32_t> stringIndices_;
 };
 
 } // namespace slanglens::ir

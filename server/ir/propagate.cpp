@@ -30,6 +30,8 @@ struct Facts {
     uint32_t breaks = 0;
     /// The first variable that held the value, and may still.
     ValueId home;
+    /// The latest construct for which `summarizeStores` kept the variable.
+    ValueId summarizedFor;
 };
 
 class Propagator : public Rewriter {
@@ -130,6 +132,17 @@ private:
             setContent(stores_[index], {});
     }
 
+    /// Keeps one entry for each variable from before the construct, so that deep nests do not go through a store again
+    /// at every level.
+    void summarizeStores(ValueId construct, size_t begin) {
+        const auto isSpare = [&](ValueId variable) {
+            return variable.index > construct.index ||
+                   std::exchange(facts(variable).summarizedFor, construct) == construct;
+        };
+        stores_.erase(std::remove_if(stores_.begin() + static_cast<ptrdiff_t>(begin), stores_.end(), isSpare),
+                      stores_.end());
+    }
+
     ValueId declare(ValueId value, const Instruction& instruction) {
         const ValueId variable = copy(value);
         if (locals_[value.index] && instruction.immediate != unzeroedVariable)
@@ -218,6 +231,7 @@ private:
         const bool secondEnds = rewriteNested(*second);
         out.close();
         forgetStores(start, secondEnds ? stores_.size() : middle);
+        summarizeStores(result, start);
         return result;
     }
 
@@ -236,6 +250,7 @@ private:
         if (facts(result).breaks > 0) {
             closeScope(scope);
             forgetStores(scope.stores, stores_.size());
+            summarizeStores(result, scope.stores);
             return result;
         }
         mayFindMore_ |= region_ != 0; // the block may have hidden a loop's counter
@@ -283,6 +298,7 @@ private:
         rewriteNested(instruction.regions[0]);
         out.close();
         forgetStores(start, stores_.size());
+        summarizeStores(mapped(value), start);
         return mapped(value);
     }
 

@@ -31,7 +31,7 @@ std::vector<size_t> countCalls(const Module& module, std::span<const FunctionId>
 
 void dropUnreachedFunctions(Module& module) {
     std::vector<FunctionId> renumbered(module.functions.size());
-    std::vector<Function> kept;
+    std::deque<Function> kept;
     for (const FunctionId id : reachedFunctions(module)) {
         renumbered[id.index] = {static_cast<uint32_t>(kept.size())};
         Function& function = kept.emplace_back(std::move(module[id]));
@@ -41,6 +41,8 @@ void dropUnreachedFunctions(Module& module) {
                 instruction.immediate = renumbered[instruction.immediate].index;
     }
     module.functions = std::move(kept);
+    for (Type& type : module.types)
+        type.dzero = type.dadd = {};
     for (Entry& entry : module.entries)
         entry.function = renumbered[entry.function.index];
 }
@@ -50,7 +52,7 @@ void dropUnreachedFunctions(Module& module) {
 void simplifyBody(Module& module, FunctionId function, Stage stage) {
     bool mayFindMore = true;
     for (int round = 0; round < maxRounds && mayFindMore; ++round) {
-        splitVariables(module, function);
+        splitVariables(module, function, stage);
         mayFindMore = propagateValues(module, function, stage);
         removeDeadCode(module, function);
     }

@@ -7,7 +7,8 @@ namespace slanglens::ir {
 namespace {
 
 /// A longer array stays in memory, since each copy of it would cost an instruction for every element.
-constexpr uint64_t maxSplitLeaves = 64;
+constexpr uint64_t maxArrayLeaves = 64;
+constexpr uint64_t maxStructLeaves = 1 << 16;
 constexpr uint32_t none = UINT32_MAX;
 
 /// A variable, or a member of one at a constant path.
@@ -20,8 +21,8 @@ struct Part {
 
 /// Which variables can be split, and how far.
 struct Layout {
-    Layout(const Module& module, const Function& function)
-        : module(module), partOf(function.instructions.size(), none) {
+    Layout(const Module& module, const Function& function, Stage stage)
+        : module(module), stage(stage), partOf(function.instructions.size(), none) {
         const std::vector<ValueId> locals = localVariables(function);
         forEachInstruction(function, function.body, [&](ValueId value, const Instruction& instruction) {
             if (instruction.op == Op::Variable && locals[value.index])
@@ -40,10 +41,15 @@ struct Layout {
         addMembers(partOf[value.index]);
     }
 
+    bool maySplit(const Type& type) const {
+        return isAggregate(type) &&
+               type.leafCount <= (type.kind == TypeKind::Array ? maxArrayLeaves : maxStructLeaves) &&
+               (stage == Stage::Final || !type.dadd);
+    }
+
     void addMembers(uint32_t part) {
         const TypeId type = parts[part].type;
-        if (!isAggregate(module[type]) ||
-            (module[type].kind == TypeKind::Array && leafCount(module, type) > maxSplitLeaves))
+        if (!maySplit(module[type]))
             return;
         const auto first = static_cast<uint32_t>(parts.size());
         parts[part].isSplit = true;
@@ -69,6 +75,7 @@ struct Layout {
     }
 
     const Module& module;
+    Stage stage;
     std::vector<Part> parts;
     std::vector<uint32_t> variables;
     std::vector<uint32_t> partOf;
@@ -132,8 +139,8 @@ private:
 
 } // namespace
 
-void splitVariables(Module& module, FunctionId function) {
-    Layout layout(module, module[function]);
+void splitVariables(Module& module, FunctionId function, Stage stage) {
+    Layout layout(module, module[function], stage);
     for (const uint32_t variable : layout.variables)
         if (layout.parts[variable].isSplit)
             return rewriteFunction<Splitter>(module, function, layout);

@@ -192,7 +192,7 @@ uint32_t ModuleLowering::addEntry(ir::EntryKind kind, const Callee& shape, const
     ir::Entry entry{.name = concat(callee.decl->name), .kind = kind};
     for (const sema::Derivative derivative : callee.derivatives)
         entry.name += derivative == sema::Derivative::Forward ? "_fwd_diff" : "_bwd_diff";
-    if (std::ranges::any_of(module.entries, [&](const ir::Entry& other) { return other.name == entry.name; }))
+    if (!entryNames_.insert(entry.name).second)
         append(entry.name, '_', module.entries.size());
     if (entryKindOf(*callee.decl) == ir::EntryKind::Compute)
         entry.blockSize = blockSizeOf(program, callee.decl);

@@ -223,7 +223,10 @@ FunctionId ModuleLowering::instanceOf(const Callee& callee, std::span<const Refi
 FunctionId ModuleLowering::declareInstance(const Callee& callee, std::span<const Refinement> refinements) {
     if (depth_ >= maxInstantiationDepth || module.functions.size() >= maxFunctions)
         pastLimit("calls are nested more than ", maxInstantiationDepth, " deep or need more than ", maxFunctions,
-                  " functions; '", displayName(*callee.decl), "' may be instantiating itself without end");
+                  " functions",
+                  callee.arguments.empty()
+                      ? ""
+                      : concat("; '", displayName(*callee.decl), "' may be instantiating itself without end"));
     ir::Function function = signatureOf(callee, refinements);
     const sema::DerivativeInfo& info = sema::derivativeInfoOf(program, callee.decl);
     if (info.isAssumed && !info.forward && !info.backward && !info.primalSubstitute)
@@ -253,14 +256,16 @@ void ModuleLowering::lowerPendingBodies() {
 
 TypeId ModuleLowering::functionValueType(const Callee& callee) {
     TypeId& type = functionTypes_[&callee];
-    if (!type)
+    if (!type) {
         type = module.structType("Function", {});
+        functionsByType_[type.index] = &callee;
+    }
     return type;
 }
 
 const Callee* ModuleLowering::functionOfType(TypeId type) const {
-    const auto found = std::ranges::find_if(functionTypes_, [&](const auto& entry) { return entry.second == type; });
-    return found == functionTypes_.end() ? nullptr : found->first;
+    const auto found = functionsByType_.find(type.index);
+    return found == functionsByType_.end() ? nullptr : found->second;
 }
 
 void ModuleLowering::reportRecursion() {

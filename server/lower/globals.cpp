@@ -10,6 +10,7 @@ namespace {
 
 /// A constant larger than this stays in memory, even if it holds no array.
 constexpr uint32_t maxInlineBytes = 128;
+constexpr uint32_t maxInitializerDepth = 1000;
 
 bool isTable(const ir::Module& module, TypeId id) {
     const ir::Type& type = module[id];
@@ -41,6 +42,11 @@ public:
         for (const FunctionId linked :
              {function.derivativeOf, function.customForward, function.customBackward, function.primalSubstitute})
             visit(linked);
+        if (function.derivativeOf && !std::exchange(hasSeenSums_, true))
+            for (const ir::Type& type : module_.types) {
+                visit(type.dzero);
+                visit(type.dadd);
+            }
         for (const ir::Instruction& instruction : function.instructions) {
             if (instruction.op == Op::Call)
                 visit(ir::calleeOf(instruction));
@@ -53,6 +59,7 @@ private:
     const ir::Module& module_;
     const Map<uint32_t, FunctionId>& initializers_;
     Set<uint32_t> seen_;
+    bool hasSeenSums_ = false;
 };
 
 } // namespace
@@ -103,10 +110,14 @@ const GlobalVariable& ModuleLowering::globalOf(DeclRef variable) {
             unsupported("the value of '", displayName(decl), "' depends on itself");
         return *known->second;
     }
+    if (initializerDepth_ == maxInitializerDepth)
+        pastLimit("the value of '", displayName(decl), "' depends on a chain of more than ", maxInitializerDepth,
+                  " others");
     const SemaType type = sema::substitute(program, decl.type, variable);
     GlobalVariable& global = globals_.emplace_back(GlobalVariable{types.stored(type)});
     globalsByKey_[key] = &global;
     const sema::Expr* value = sema::initializerOf(program, variable.decl);
+    ++initializerDepth_;
     try {
         if (decl.storage == sema::Storage::Shared) {
             global.id = addGlobal(decl, global.type, ir::Storage::Shared);
@@ -125,9 +136,11 @@ const GlobalVariable& ModuleLowering::globalOf(DeclRef variable) {
             defineConstant(global, variable);
         }
     } catch (const Failure&) {
+        --initializerDepth_;
         globalsByKey_.erase(key);
         throw;
     }
+    --initializerDepth_;
     global.isReady = true;
     return global;
 }

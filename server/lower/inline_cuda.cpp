@@ -81,6 +81,10 @@ void BodyLowering::inlineCuda(std::string_view text, std::span<Expr* const> argu
                                                                                        : ValueId{index});
     const std::string code = expandMacros(isFunctionName(text) ? concat(text, "($*0)") : std::string(text), operands);
     const uint32_t string = module().addString(code);
+    const auto isValue = [](const ir::Parameter& parameter) { return parameter.direction == ir::Direction::In; };
+    if ((callee_->decl->attribute(NAME("__readNone")) || callee_->decl->attribute(NAME("__NoSideEffect"))) &&
+        std::ranges::all_of(function().parameters, isValue))
+        module().effectFreeCuda.insert(string);
     returnValue(emit(Op::InlineCuda, function().result, std::move(operands), string));
 }
 

@@ -8,6 +8,10 @@
 namespace slanglens::lower {
 
 OriginId ModuleLowering::originOf(syntax::Span span) {
+    constexpr size_t maxOrigins = 4'000'000;
+    if (module.origins.size() == maxOrigins)
+        pastLimit("with its generics and '$for' loops expanded, this program has more than ", maxOrigins,
+                  " statements and expressions");
     SourceRange range = syntax::locate(span);
     const bool isLibrary = !range.file || library::isLibraryFile(*range.file);
     return module.addOrigin({std::move(range), {}, isLibrary});

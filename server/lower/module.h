@@ -136,6 +136,8 @@ private:
     /// A custom rule, `isRule`, is differentiated even if it is not marked as differentiable.
     void reachWithDerivatives(FunctionId function, const Modes& modes, bool isRule = false);
 
+    /// Gives the type its `dzero` and `dadd`, unless working field by field does the same.
+    void linkSums(SemaType type);
     void prepareDerivatives();
 
     void defineConstant(GlobalVariable& global, DeclRef variable);
@@ -157,11 +159,15 @@ private:
     uint32_t depth_ = 0;
     Map<const sema::Body*, std::unique_ptr<Usage>> usages_;
     Map<const Callee*, TypeId> functionTypes_;
+    Map<uint32_t, const Callee*> functionsByType_;
     Set<std::string> reached_;
     std::deque<GlobalVariable> globals_;
     Map<std::string, GlobalVariable*> globalsByKey_;
+    /// How many initializers are being lowered, one inside another.
+    uint32_t initializerDepth_ = 0;
     /// By GlobalId, for the Private globals that have one.
     Map<uint32_t, FunctionId> staticInitializers_;
+    Set<std::string> entryNames_;
     /// The entries whose parameters are those of their callee.
     Map<const Callee*, uint32_t> kernelEntries_;
 };

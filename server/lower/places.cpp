@@ -105,10 +105,8 @@ const Place* BodyLowering::storagePlace(const Expr& expr, Access access) {
     const bool isElement = reference && reference->module->isLibrary && reference->direction == sema::Direction::In &&
                            !(getter && accessor(storage, NAME("get")).isDifferentiable);
     const SemaType type = concrete(expr.type);
-    if (reference && (isElement || access == Access::Address ||
-                      !(access == Access::Read ? getter
-                        : getter               ? setter
-                                               : nullptr))) {
+    const bool accessorsServe = getter && (access == Access::Read || setter);
+    if (reference && (isElement || access == Access::Address || !accessorsServe)) {
         const Callee& callee = accessor(storage, NAME("ref"));
         return memoryPlace(type, callWith(callee, argumentsOf(callee, expr.operands)));
     }

@@ -292,6 +292,7 @@ void BodyLowering::unroll(const Stmt& loop) {
     const SemaType type = concrete(loop.variable->type);
     for (int64_t round = *first; round < *end; ++round)
         scoped([&] {
+            moveTo(loop.span); // so that an empty round counts against the limit too
             bind(loop.variable, valuePlace(type, integer(type->scalar, round)));
             statement(loop.body);
         });

@@ -99,8 +99,8 @@ TypeTable::Record& TypeTable::finished(SemaType type) {
         unsupported("a type here cannot be worked out for these generic arguments: a size in it has no value, "
                     "or it is nested without end");
     if (type->depth > maxTypeDepth || nesting_ > 4 * maxTypeDepth)
-        pastLimit("a type here is nested more than ", maxTypeDepth,
-                  " deep; a generic may be instantiating itself without end");
+        pastLimit("a type here is nested more than ", maxTypeDepth, " deep",
+                  type->arguments.empty() ? "" : "; a generic may be instantiating itself without end");
     record.progress = Progress::Started;
     ++nesting_;
     try {
@@ -419,14 +419,20 @@ void TypeTable::linkDifferential(const Record& record, SemaType differential) {
     }
 }
 
-void TypeTable::linkDifferentials() {
+std::vector<SemaType> TypeTable::linkDifferentials() {
+    std::vector<SemaType> linked;
     // Linking adds records, for the differentials themselves.
     for (size_t next = 0; next < records_.size(); ++next) {
-        const Record& record = records_[next];
-        if (record.progress == Progress::Done && isLaidOutAsStruct(record.type))
-            if (const SemaType differential = sema::differentialOf(program_, record.type))
-                linkDifferential(record, differential);
+        Record& record = records_[next];
+        if (record.progress != Progress::Done || !isLaidOutAsStruct(record.type) ||
+            std::exchange(record.isLinked, true))
+            continue;
+        if (const SemaType differential = sema::differentialOf(program_, record.type)) {
+            linkDifferential(record, differential);
+            linked.push_back(record.type);
+        }
     }
+    return linked;
 }
 
 } // namespace slanglens::lower

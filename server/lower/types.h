@@ -72,8 +72,8 @@ public:
     /// A union turned out to need another layout than it was given, so lowering must start again.
     bool isStale() const { return isStale_; }
 
-    /// Links each struct to its Differential, field by field.
-    void linkDifferentials();
+    /// Links each struct to its Differential, field by field. Gives the types that were not yet linked.
+    std::vector<SemaType> linkDifferentials();
 
 private:
     enum class Progress : uint8_t { Named, Started, Done };
@@ -85,6 +85,7 @@ private:
         std::vector<FieldSlot> slots;
         Union alternatives;
         std::optional<bool> hasInitializers;
+        bool isLinked = false;
     };
 
     Record& recordOf(SemaType type);

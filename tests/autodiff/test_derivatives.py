@@ -89,28 +89,3 @@ def test_a_custom_derivative_that_calls_itself_is_reported(slanglens):
     )
     [error] = slanglens("run", file, "slope(x = 2)", "--device", "cpu").errors
     assert "calls itself" in error["message"]
-
-
-def test_a_differential_that_stands_for_no_field_is_reported(slanglens):
-    file = slanglens.write(
-        "handle.slang",
-        """
-        struct Handle : IDifferentiable
-        {
-            typealias Differential = float;
-            int index;
-            [Differentiable] static float dzero() { return 0; }
-            [Differentiable] static float dadd(float a, float b) { return a + b; }
-        }
-        [BackwardDerivative(readBackward)] float read(Handle h) { return h.index; } // here
-        void readBackward(inout DifferentialPair<Handle> h, float upstream) { h = diffPair(h.p, upstream); }
-        [Differentiable] float twice(Handle h) { return 2 * read(h); }
-        float slope(Handle h)
-        {
-            var pair = diffPair(h);
-            bwd_diff(twice)(pair, 1.0);
-            return pair.d;
-        }
-        """,
-    )
-    assert errors_of(slanglens, file, "slope(h = {index = 3})") == [(marked_line(file), "unsupported")]

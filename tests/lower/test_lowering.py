@@ -105,6 +105,14 @@ CANNOT_RUN = {
         }
         """,
     ),
+    "endless constants": (
+        "limit-exceeded",
+        "chain of more than",
+        """
+        struct S<let N : int> { static const float c = S<N + 1>.c + S<N + 2>.c; } // here
+        float f() { return S<0>.c; }
+        """,
+    ),
     "graphics system value": (
         "unsupported",
         "SV_Position",
@@ -120,6 +128,25 @@ CANNOT_RUN = {
 def test_fixture_gives_its_expected_values(slanglens, fixture):
     assert "// @expect" in fixture.read_text(encoding="utf-8")
     assert slanglens("test", fixture, "--device", "cpu").errors == []
+
+
+def test_a_long_chain_of_constants(slanglens):
+    chain = "".join(f"static const int c{n + 1} = c{n} + 1;\n" for n in range(100))
+    source = f"static const int c0 = 1;\n{chain}// @run f()\n// @expect return = 101\nint f() {{ return c100; }}"
+    assert slanglens("test", slanglens.write("chain.slang", source), "--device", "cpu").errors == []
+
+
+@pytest.mark.parametrize("read", ["t[i]", "b[i]", "local[i]", "t[i] * 0"])
+def test_a_read_is_checked_though_its_value_is_unused(slanglens, read):
+    source = f"""
+        void f(TensorView<int> t, StructuredBuffer<int> b, int i) {{
+            int local[2] = {{ 1, 2 }};
+            int unused = {read};
+        }}
+        """
+    file = slanglens.write("unused.slang", source)
+    for index, marks in ((1, []), (2, [(3, "out-of-bounds")])):
+        assert slanglens("run", file, f"f(t = [1, 2], b = [1, 2], i = {index})", "--device", "cpu").marks == marks
 
 
 @pytest.mark.parametrize("name", CANNOT_RUN)
