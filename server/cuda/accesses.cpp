@@ -46,7 +46,7 @@ std::string Accesses::write(const ir::Instruction& instruction) {
         statement = store(values_[pointer], pointee, values_[instruction.operands[1]], mayBeMisaligned(pointer));
     } else if (instruction.op == Op::AtomicAdd && instruction.phase == ir::Phase::Adjoint &&
                pointee == ir::Module::scalarType(Scalar::F32) && !isThreadPrivate(pointer) &&
-               !differsByThread(pointer, 0)) {
+               !lanes_.differsByLane(pointer)) {
         program_.support.add(Support::WarpSum);
         statement = concat("if (float sum = sl_warp_sum(", address, ", ", values_[instruction.operands[1]].whole(),
                            ")) atomicAdd(", address, ", sum)");
@@ -76,28 +76,6 @@ bool Accesses::isThreadPrivate(ir::ValueId pointer) const {
     const ir::Instruction& base = values_.baseOf(pointer, true);
     return base.op == Op::Variable ||
            (base.op == Op::GlobalAddress && program_.module.globals[base.immediate].storage == ir::Storage::Private);
-}
-
-/// A guess that costs only speed when wrong: the thread's index goes into the value by sums and products.
-bool Accesses::differsByThread(ir::ValueId value, uint32_t depth) const {
-    constexpr uint32_t deepest = 10;
-    const ir::Instruction& instruction = function_[value];
-    switch (instruction.op) {
-    case Op::ThreadIndex:
-    case Op::LaneIndex: return true;
-    case Op::Add:
-    case Op::Subtract:
-    case Op::Multiply:
-    case Op::ShiftLeft:
-    case Op::Convert:
-    case Op::BitCast: break;
-    default:
-        if (opGroup(instruction.op) != ir::OpGroup::Address)
-            return false;
-    }
-    return depth < deepest &&
-           std::ranges::any_of(
-               instruction.operands, [&](ir::ValueId operand) { return differsByThread(operand, depth + 1); });
 }
 
 Expression Accesses::load(const Expression& pointer, ir::TypeId type, bool byMember) {

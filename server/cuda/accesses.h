@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/lanes.h"
 #include "cuda/values.h"
 
 namespace slanglens::cuda {
@@ -8,7 +9,7 @@ namespace slanglens::cuda {
 class Accesses {
 public:
     Accesses(Program& program, const ir::Function& function, Values& values)
-        : program_(program), function_(function), values_(values) {}
+        : program_(program), function_(function), values_(values), lanes_(program.module, function) {}
 
     /// A Load or an atomic.
     Expression read(const ir::Instruction& instruction);
@@ -20,7 +21,7 @@ private:
     std::string validity(ir::ValueId pointer);
     bool mayBeMisaligned(ir::ValueId pointer) const;
     bool isThreadPrivate(ir::ValueId pointer) const;
-    bool differsByThread(ir::ValueId value, uint32_t depth) const;
+
     Expression load(const Expression& pointer, ir::TypeId type, bool byMember);
     std::string store(const Expression& pointer, ir::TypeId type, const Expression& value, bool byMember);
     Expression access(const ir::Instruction& instruction);
@@ -31,6 +32,7 @@ private:
     Program& program_;
     const ir::Function& function_;
     Values& values_;
+    LaneSpread lanes_;
 };
 
 } // namespace slanglens::cuda

@@ -38,10 +38,11 @@ std::string checkArchitecture(const std::string& architecture) {
             if (architecture == nameOf(number) + variant)
                 return {};
     return concat("NVRTC ", nvrtcStatus().version, " cannot compile for '", architecture, "'; it knows ",
-                  join(supported, ", ", nameOf));
+                  join(supported, ", ", nameOf),
+                  architecture == "sm_70" || architecture == "sm_72" ? "; set SLANGLENS_NVRTC to an NVRTC 12" : "");
 }
 
-std::vector<std::string> codeOptions(const ir::Module& module, const CompileOptions& options) {
+std::vector<std::string> codeOptions(const ir::Module& module, const Source& source, const CompileOptions& options) {
     std::vector<std::string> words = {"--std=c++17", "--disable-warnings"};
     if (options.target != Target::Ptx)
         words.push_back("--gpu-architecture=" + options.architecture);
@@ -51,6 +52,9 @@ std::vector<std::string> codeOptions(const ir::Module& module, const CompileOpti
     // A header written for nvcc, such as cuda.h, may declare host functions, which NVRTC would refuse.
     if (!module.preludes.empty())
         words.emplace_back("--device-as-default-execution-space");
+    // It leaves out textures and the runtime API, whose declarations take a fifth of a small kernel's time.
+    if (!source.hasInlineCuda && nvrtcIsAtLeast(12, 4))
+        words.emplace_back("--minimal");
     if (options.target == Target::Resources)
         words.emplace_back("--ptxas-options=--verbose");
     if (options.fastMath)
@@ -94,7 +98,7 @@ Compiled compile(const ir::Module& module, const Source& source, const CompileOp
     if (!problem.empty())
         return {.diagnostics = {{Code::DeviceError, rangeOfEntry(module, 0), problem}}};
 
-    std::vector<std::string> words = codeOptions(module, options);
+    std::vector<std::string> words = codeOptions(module, source, options);
     const std::string key = includesHeaders(module) ? "" : cacheKey(source, words, options.target);
     if (std::optional<std::string> cached = key.empty() ? std::nullopt : findCached(key))
         return {std::move(*cached)};

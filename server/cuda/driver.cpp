@@ -4,12 +4,16 @@
 #include "platform/files.h"
 #include "platform/shared_library.h"
 
+#include <atomic>
+
 namespace slanglens::cuda {
 namespace {
 
 constexpr int computeCapabilityMajor = 75;
 constexpr int computeCapabilityMinor = 76;
 constexpr std::string_view useTheCpu = ", or run with '--device cpu'";
+
+std::atomic<bool> hasFailedToStart = false;
 
 void bindAll(platform::SharedLibrary& library, Driver& api) {
     library.bind(api.init, "cuInit");
@@ -29,6 +33,7 @@ void bindAll(platform::SharedLibrary& library, Driver& api) {
     library.bind(api.findGlobal, "cuModuleGetGlobal_v2");
     library.bind(api.allocate, "cuMemAlloc_v2");
     library.bind(api.free, "cuMemFree_v2");
+    library.bind(api.memoryInfo, "cuMemGetInfo_v2");
     library.bind(api.copyToDevice, "cuMemcpyHtoD_v2");
     library.bind(api.copyToHost, "cuMemcpyDtoH_v2");
     library.bind(api.launch, "cuLaunchKernel");
@@ -91,7 +96,13 @@ DriverStatus start() {
             status.problem = concat("the NVIDIA driver finds no GPU; check CUDA_VISIBLE_DEVICES", useTheCpu);
     } catch (const DriverError& error) {
         status.gpus.clear();
-        status.problem = concat(error.what(), "; see whether 'nvidia-smi' works", useTheCpu);
+        hasFailedToStart = true;
+        status.problem = concat(
+            error.what(),
+            error.result == Result::SystemDriverMismatch
+                ? "; the driver's library and its kernel module differ, as after an update, so restart the machine"
+                : "; see whether 'nvidia-smi' works",
+            useTheCpu);
     }
     return status;
 }
@@ -111,6 +122,8 @@ const Driver& driver() {
     static const Driver instance = load();
     return instance;
 }
+
+bool hasDriverFailedToStart() { return hasFailedToStart; }
 
 const DriverStatus& driverStatus() {
     static const DriverStatus status = start();

@@ -11,13 +11,21 @@ constexpr int oldestCudaVersion = 12;
 /// The CUresult values that are told apart.
 enum class Result : int {
     Success = 0,
+    OutOfMemory = 2,
+    DeviceUnavailable = 46,
     NoDevice = 100,
     InvalidImage = 200,
     NoBinaryForGpu = 209,
+    InvalidPtx = 218,
     UnsupportedPtxVersion = 222,
     NotReady = 600,
     IllegalAddress = 700,
     LaunchOutOfResources = 701,
+    LaunchTimeout = 702,
+    MisalignedAddress = 716,
+    InvalidAddressSpace = 717,
+    LaunchFailed = 719,
+    SystemDriverMismatch = 803,
 };
 
 using DevicePointer = unsigned long long;
@@ -49,6 +57,7 @@ struct Driver {
     Result (*findGlobal)(DevicePointer*, size_t*, LoadedModule, const char*);
     Result (*allocate)(DevicePointer*, size_t);
     Result (*free)(DevicePointer);
+    Result (*memoryInfo)(size_t*, size_t*);
     Result (*copyToDevice)(DevicePointer, const void*, size_t);
     Result (*copyToHost)(void*, DevicePointer, size_t);
     Result (*launch)(Kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream, void**,
@@ -61,6 +70,8 @@ struct Driver {
 };
 
 const Driver& driver();
+/// `driverStatus` was asked, and `cuInit` failed. Only a new process can try again.
+bool hasDriverFailedToStart();
 
 struct DriverError : std::runtime_error {
     DriverError(Result result, std::string_view doing);

@@ -21,6 +21,7 @@ struct Source {
     std::vector<Site> prints;
     /// The uniforms that the kernels use.
     std::vector<UniformSymbol> uniforms;
+    bool hasInlineCuda = false;
 };
 
 enum class Printing : uint8_t {
@@ -28,7 +29,12 @@ enum class Printing : uint8_t {
     Recorded, ///< into device memory, so that the text can be shown on its line
 };
 
+enum class OnFault : uint8_t {
+    Record, ///< with its operands, and go on
+    Stop,   ///< the thread notes the site and ends
+};
+
 /// CUDA C++ for each entry that is not a host function, as an `extern "C"` kernel. Needs no CUDA.
-Source emit(const ir::Module& module, Printing printing = Printing::Direct);
+Source emit(const ir::Module& module, Printing printing = Printing::Direct, OnFault onFault = OnFault::Record);
 
 } // namespace slanglens::cuda

@@ -35,14 +35,29 @@ CompileOptions optionsFor(const Gpu& gpu, const DeviceOptions& device) {
     return options;
 }
 
+std::string describeFreeMemory() {
+    size_t free = 0, total = 0;
+    return driver().memoryInfo(&free, &total) != Result::Success
+               ? ""
+               : concat("; the GPU has ", free >> 20, " of its ", total >> 20, " MiB free");
+}
+
 std::string adviceFor(Result result) {
     switch (result) {
     case Result::InvalidImage:
     case Result::NoBinaryForGpu:
+    case Result::InvalidPtx:
     case Result::UnsupportedPtxVersion:
         return concat("; NVRTC is from CUDA ", nvrtcStatus().version, " and the driver from CUDA ",
                       driverStatus().version,
                       ", so update the driver or set SLANGLENS_NVRTC to an NVRTC of its version");
+    case Result::OutOfMemory:
+        return concat(describeFreeMemory(), "; make the launch smaller, or end other programs that use the GPU");
+    case Result::DeviceUnavailable: return "; another program may have the GPU to itself";
+    case Result::LaunchTimeout: return "; a GPU that drives a display stops a kernel after a few seconds";
+    case Result::MisalignedAddress:
+    case Result::InvalidAddressSpace:
+    case Result::LaunchFailed:
     case Result::IllegalAddress: return "; run with '--device cpu' to find the line";
     case Result::LaunchOutOfResources: return "; use fewer threads in a block";
     default: return {};
@@ -131,9 +146,18 @@ public:
         return milliseconds;
     }
 
-    ir::LaunchResult collect() {
+    /// In code that stops at a fault: a fault at which some thread did, or null.
+    const ir::Instruction* stop() const {
+        const uint32_t number = source_.faults.empty() ? 0 : read<uint32_t>(stopSymbol, 1)[0];
+        if (number - 1 >= source_.faults.size())
+            return nullptr;
+        const Site& site = source_.faults[number - 1];
+        return &module_[site.function][site.instruction];
+    }
+
+    ir::LaunchResult collect(OnFault onFault) {
         const double milliseconds = elapsedMilliseconds();
-        ir::LaunchResult result{readFaults(), readPrinted(), milliseconds};
+        ir::LaunchResult result{onFault == OnFault::Record ? readFaults() : Diagnostics{}, readPrinted(), milliseconds};
         mirror_.download();
         return result;
     }
@@ -238,7 +262,7 @@ Diagnostics launchWhile(const ir::Module& module, const Executable& executable, 
         return failure(Code::DeviceError, "the GPU cannot be used after the failure of an earlier kernel");
     try {
         Run run(module, executable.source, memory);
-        run.load(executable.device, executable.compiled.image);
+        run.load(executable.options.device, executable.compiled.image);
         for (run.start(launch); run.finishesBy(deadline); run.restart(launch))
             if (!repeats(run))
                 return {};
@@ -248,10 +272,8 @@ Diagnostics launchWhile(const ir::Module& module, const Executable& executable, 
     }
 }
 
-} // namespace
-
-Executable build(const ir::Module& module, const DeviceOptions& device) {
-    Executable executable{device.device, emit(module, Printing::Recorded)};
+Executable buildWith(const ir::Module& module, const DeviceOptions& device, OnFault onFault) {
+    Executable executable{device, emit(module, Printing::Recorded, onFault)};
     if (std::string problem = problemWith(device.device); !problem.empty())
         executable.compiled.diagnostics.emplace_back(Code::DeviceError, rangeOfEntry(module, 0), std::move(problem));
     else
@@ -260,14 +282,52 @@ Executable build(const ir::Module& module, const DeviceOptions& device) {
     return executable;
 }
 
-ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
-                         ir::Memory& memory, const ir::LaunchOptions& options) {
+/// Repeats a launch in which a thread stopped at `fault`, with the code that describes each fault and goes on.
+ir::LaunchResult describeFaults(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                                ir::Memory& memory, Clock::duration timeLeft, const ir::Instruction& fault) {
+    if (!executable.describing) {
+        executable.options.onCompile(true);
+        executable.describing = std::make_unique<Executable>(buildWith(module, executable.options, OnFault::Record));
+        executable.options.onCompile(false);
+    }
     ir::LaunchResult result;
-    const Diagnostics failures = launchWhile(module, executable, launch, memory, options.deadline, [&](Run& run) {
-        result = run.collect();
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point deadline = now + std::min(timeLeft, Clock::time_point::max() - now);
+    const Diagnostics failures = launchWhile(module, *executable.describing, launch, memory, deadline, [&](Run& run) {
+        result = run.collect(OnFault::Record);
         return false;
     });
-    return failures.empty() ? result : ir::LaunchResult{failures};
+    if (!failures.empty())
+        result = {};
+    if (result.findings.empty())
+        result.findings.emplace_back(Code::DeviceError, module.userRange(fault.origin),
+                                     concat("a thread went past a bound here, but a second launch to find out more ",
+                                            failures.empty() ? "did not, so threads may race" : "failed",
+                                            "; run with '--device cpu'"));
+    result.findings.insert(result.findings.end(), failures.begin(), failures.end());
+    return result;
+}
+
+} // namespace
+
+Executable build(const ir::Module& module, const DeviceOptions& device) {
+    return buildWith(module, device, OnFault::Stop);
+}
+
+ir::LaunchResult execute(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
+                         ir::Memory& memory, const ir::LaunchOptions& options) {
+    const Clock::duration timeLeft = options.deadline - Clock::now();
+    ir::LaunchResult result;
+    const ir::Instruction* fault = nullptr;
+    const Diagnostics failures = launchWhile(module, executable, launch, memory, options.deadline, [&](Run& run) {
+        fault = run.stop();
+        if (!fault)
+            result = run.collect(OnFault::Stop);
+        return false;
+    });
+    if (!failures.empty())
+        return {failures};
+    return fault ? describeFaults(module, executable, launch, memory, timeLeft, *fault) : result;
 }
 
 Timings timeLaunches(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
@@ -287,6 +347,6 @@ Timings timeLaunches(const ir::Module& module, const Executable& executable, con
     return timings;
 }
 
-bool needsNewProcess() { return isDeviceLost; }
+bool needsNewProcess() { return isDeviceLost || hasDriverFailedToStart(); }
 
 } // namespace slanglens::cuda

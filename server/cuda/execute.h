@@ -3,6 +3,8 @@
 #include "cuda/compile.h"
 #include "ir/launch.h"
 
+#include <memory>
+
 namespace slanglens::cuda {
 
 struct DeviceOptions {
@@ -10,14 +12,18 @@ struct DeviceOptions {
     /// As in CompileOptions.
     std::vector<std::string> includeFolders;
     bool fastMath = false;
+    /// Told when a launch pauses to compile, and when it goes on. That time is not held against its deadline.
+    std::function<void(bool isCompiling)> onCompile = [](bool) {};
 };
 
-/// A module's code for one GPU.
+/// A module's code for one GPU. A thread stops at a fault, and `execute` then builds the code that describes faults.
 struct Executable {
-    uint32_t device = 0;
+    DeviceOptions options;
     Source source;
     /// Its diagnostics also say if there is no such GPU.
     Compiled compiled;
+    /// That code, once it has been needed.
+    mutable std::unique_ptr<Executable> describing;
 };
 
 Executable build(const ir::Module& module, const DeviceOptions& device);
@@ -38,8 +44,8 @@ struct Timings {
 Timings timeLaunches(const ir::Module& module, const Executable& executable, const ir::Launch& launch,
                      ir::Memory& memory, std::chrono::steady_clock::time_point deadline);
 
-/// A kernel has crashed, or is still running past its deadline. CUDA recovers from neither, so this process should
-/// report its result and leave by `_Exit`.
+/// The driver did not start, or a kernel has crashed or is still running past its deadline. CUDA recovers from none of
+/// these, so this process should report its result and leave by `_Exit`.
 bool needsNewProcess();
 
 } // namespace slanglens::cuda

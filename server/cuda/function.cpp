@@ -71,11 +71,15 @@ private:
         /// Its expression does work, which should not be repeated.
         bool isFolded = false;
         bool needsLabel = false;
+        /// It is, or holds, something by which a thread may wait for another.
+        bool mayWait = false;
     };
 
     const std::string& typeName(ir::TypeId type) { return program_.types(type); }
 
-    void survey(const ir::Region& region) {
+    /// Says whether the region may wait.
+    bool survey(const ir::Region& region) {
+        bool mayWait = false;
         for (const ValueId value : region) {
             const ir::Instruction& instruction = function_[value];
             facts_[value.index].region = &region;
@@ -86,9 +90,15 @@ private:
                 ++facts_[operand.index].uses;
                 facts_[operand.index].lastUser = value;
             }
+            bool& waits = facts_[value.index].mayWait;
+            waits = instruction.op == Op::Call || instruction.op == Op::InlineCuda ||
+                    opGroup(instruction.op) == ir::OpGroup::Cooperative || instruction.op == Op::Fence ||
+                    (opGroup(instruction.op) == ir::OpGroup::Atomic && instruction.phase == ir::Phase::Primal);
             for (const ir::Region& inner : instruction.regions)
-                survey(inner);
+                waits |= survey(inner);
+            mayWait |= waits;
         }
+        return mayWait;
     }
 
     std::vector<ir::GlobalId> findPrivates() {
@@ -200,9 +210,14 @@ private:
     }
 
     Expression fault(ValueId value, std::vector<Expression> arguments) {
+        std::vector<Site>& sites = program_.source.faults;
+        sites.push_back({id_, value});
+        if (program_.onFault == OnFault::Stop) {
+            program_.support.add(Support::Stop);
+            return call("sl_stop", {{concat(sites.size())}});
+        }
         program_.support.add(Support::Fault);
-        arguments.insert(arguments.begin(), {concat(faultSymbol, '[', program_.source.faults.size(), ']')});
-        program_.source.faults.push_back({id_, value});
+        arguments.insert(arguments.begin(), {concat(faultSymbol, '[', sites.size() - 1, ']')});
         return call("sl_fault", arguments);
     }
 
@@ -267,6 +282,11 @@ private:
                 out_.pragma("unroll");
         }
         out_.open(instruction.op == Op::Loop ? "for (;;)" : "");
+        // The thread that it waits for may have stopped.
+        if (instruction.op == Op::Loop && program_.onFault == OnFault::Stop && facts_[value.index].mayWait) {
+            program_.support.add(Support::Stop);
+            out_.statement(concat("if (const unsigned site = ", stopSymbol, ") sl_stop(site);"));
+        }
         emit(instruction.regions[0]);
         out_.close(facts_[value.index].needsLabel ? concat(" end", value.index, ":;") : "");
         innermostLoop_ = outerLoop;

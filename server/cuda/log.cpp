@@ -39,9 +39,16 @@ SourceRange inlineCudaOrEntry(const ir::Module& module) {
 }
 
 std::string withAdvice(std::string_view message) {
-    const bool lacksToolkitHeader = message.find("open source file \"cuda") != npos;
-    return concat("NVRTC: ", message,
-                  lacksToolkitHeader ? "; install CUDA's headers beside NVRTC, or name their folder with -I" : "");
+    constexpr std::pair<std::string_view, std::string_view> advice[] = {
+        {"open source file \"cuda", "install CUDA's headers beside NVRTC, or name their folder with -I"},
+        {"too much shared data", "CUDA allows a kernel 48 KiB of 'groupshared' variables"},
+        {"parameter space", "pass a large array or struct in a tensor or buffer"},
+        {"libnvrtc-builtins", "that library belongs beside NVRTC, so install NVRTC again"},
+    };
+    for (const auto& [symptom, remedy] : advice)
+        if (message.find(symptom) != npos)
+            return concat("NVRTC: ", message, "; ", remedy);
+    return concat("NVRTC: ", message);
 }
 
 } // namespace

@@ -83,8 +83,8 @@ std::string Names::fresh(std::string_view name) {
     if (!stem.ends_with('_'))
         stem += '_';
     std::string identifier = stem;
-    for (uint32_t number = 2; isTaken(identifier); ++number)
-        identifier = concat(stem, number);
+    for (uint32_t& number = lastNumbers_.try_emplace(stem, 1).first->second; isTaken(identifier);)
+        identifier = concat(stem, ++number);
     taken_.insert(identifier);
     if (outer_)
         outer_->takenInside_.insert(identifier);

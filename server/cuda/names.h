@@ -28,6 +28,7 @@ private:
     Names* outer_;
     Set<std::string> taken_;
     Set<std::string> takenInside_;
+    Map<std::string, uint32_t> lastNumbers_;
 };
 
 } // namespace slanglens::cuda

@@ -7,6 +7,8 @@
 #include "platform/shared_library.h"
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 
 namespace slanglens::cuda {
 namespace {
@@ -93,9 +95,15 @@ Nvrtc find() {
     return last;
 }
 
+/// Looks again after a failure, so that installing it needs no restart of the editor.
 const Nvrtc& nvrtc() {
-    static const Nvrtc instance = find();
-    return instance;
+    static std::mutex mutex;
+    static std::deque<Nvrtc> answers;
+    const std::lock_guard lock(mutex);
+    if (answers.empty() || !answers.back().status.problem.empty())
+        if (Nvrtc found = find(); answers.empty() || found.status.problem != answers.back().status.problem)
+            answers.push_back(std::move(found));
+    return answers.back();
 }
 
 std::string fetch(const Nvrtc::Product& product, Handle program, bool isText) {
@@ -113,6 +121,8 @@ std::string fetch(const Nvrtc::Product& product, Handle program, bool isText) {
 
 const NvrtcStatus& nvrtcStatus() { return nvrtc().status; }
 
+bool nvrtcIsAtLeast(int major, int minor) { return std::pair(nvrtc().major, nvrtc().minor) >= std::pair(major, minor); }
+
 std::vector<int> supportedArchitectures() {
     int count = 0;
     nvrtc().architectureCount(&count);
@@ -125,7 +135,7 @@ NvrtcOutput runNvrtc(const std::string& source, std::span<const Header> headers,
                      bool wantsCubin) {
     const Nvrtc& api = nvrtc();
     // From 12.9 NVRTC starts the driver to keep a cache of its own.
-    if (std::pair(api.major, api.minor) >= std::pair(12, 9))
+    if (nvrtcIsAtLeast(12, 9))
         options.emplace_back("--no-cache");
     std::vector<const char*> names, texts, words;
     for (const Header& header : headers) {

@@ -17,9 +17,10 @@ struct NvrtcOutput {
     std::string image;
 };
 
-/// These two need an NVRTC that loaded.
+/// These need an NVRTC that loaded.
 NvrtcOutput runNvrtc(const std::string& source, std::span<const Header> headers, std::vector<std::string> options,
                      bool wantsCubin);
+bool nvrtcIsAtLeast(int major, int minor);
 /// In rising order, such as 90 for "sm_90".
 std::vector<int> supportedArchitectures();
 

@@ -16,10 +16,11 @@ struct Callee {
 /// What the functions of one translation unit share. Everything is emitted when first used.
 class Program {
 public:
-    Program(const ir::Module& module, Printing printing);
+    Program(const ir::Module& module, Printing printing, OnFault onFault);
 
     const ir::Module& module;
     const Printing printing;
+    const OnFault onFault;
     /// Some pointer may have failed a check.
     const bool hasGuards;
     Names names;

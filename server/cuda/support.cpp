@@ -34,12 +34,14 @@ template <class T> struct TensorView { T* data; long long strides[5]; unsigned s
 )",
 
     R"(template <class T> static __device__ __forceinline__ T sl_divide(T a, T b) {
-    return b == 0 ? T(0) : T(-1) < T(1) && b == T(-1) ? T(0ull - a) : T(a / b);
+    const bool negates = T(-1) < T(1) && b == T(-1);
+    const T quotient = a / (b == 0 || negates ? T(1) : b);
+    return b == 0 ? T(0) : negates ? T(0ull - a) : quotient;
 }
 )",
 
     R"(template <class T> static __device__ __forceinline__ T sl_remainder(T a, T b) {
-    return b == 0 || (T(-1) < T(1) && b == T(-1)) ? T(0) : T(a % b);
+    return a % (b == 0 || (T(-1) < T(1) && b == T(-1)) ? T(1) : b);
 }
 )",
 
@@ -74,6 +76,10 @@ template <class Word, class T, class Change> static __device__ T sl_update(T* p,
 static __device__ __noinline__ float sl_warp_sum(const void* address, float value) {
     const unsigned active = __activemask(), lane = sl_lane();
     const unsigned peers = __match_any_sync(active, (unsigned long long)address);
+    if (peers == ~0u) {
+        for (unsigned step = 16; step != 0; step /= 2) value += __shfl_xor_sync(~0u, value, step);
+        return lane == 0 ? value : 0.0f;
+    }
     const unsigned rank = __popc(peers & ((1u << lane) - 1));
     unsigned later = peers & (~1u << lane);
     for (unsigned step = 1; __ballot_sync(active, later != 0); step *= 2) {
@@ -92,6 +98,13 @@ static __device__ __noinline__ float sl_warp_sum(const void* address, float valu
 }
 )",
 
+    R"(__device__ volatile unsigned sl_stopped;
+static __device__ __forceinline__ void sl_stop(unsigned site) {
+    sl_stopped = site;
+    asm("exit;");
+    __builtin_unreachable();
+}
+)",
     R"(template <unsigned Capacity, unsigned N>
 static __device__ void sl_print(unsigned long long (&log)[Capacity], const unsigned long long (&record)[N]) {
     const unsigned long long start = 1 + atomicAdd(log, (unsigned long long)N);

@@ -23,6 +23,7 @@ enum class Support : uint8_t {
     Update,
     WarpSum,
     Fault,
+    Stop,
     Print,
 };
 
@@ -47,6 +48,8 @@ struct FaultRecord {
     int64_t operands[3];
 };
 constexpr const char* faultSymbol = "sl_faults";
+/// An `unsigned`: the site at which some thread stopped, plus one.
+constexpr const char* stopSymbol = "sl_stopped";
 
 /// `sl_printed` is 64-bit words. The first counts those asked for. Each record is its site plus one, then its values.
 constexpr const char* printSymbol = "sl_printed";

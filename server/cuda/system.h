@@ -1,7 +1,7 @@
 #pragma once
 
-// What this machine has of CUDA. Each answer is found once in a process. Asking for the driver starts it, and a process
-// that has done so must not fork and use the GPU in the child.
+// What this machine has of CUDA. A library that loads is kept for the life of the process. Asking for the driver starts
+// it, and a process that has done so must not fork and use the GPU in the child.
 
 #include <cstdint>
 #include <string>

@@ -35,6 +35,7 @@ Expression Values::compute(const ir::Instruction& instruction) {
     case ir::OpGroup::Place: return place(instruction);
     default: break;
     }
+
     const ir::Type& type = typeOf(instruction.operands[0]);
     const Scalar scalar = type.kind == TypeKind::Scalar ? type.scalar : Scalar::U64;
     return program_.scalars.apply(instruction.op, scalar, std::move(arguments));
@@ -153,9 +154,10 @@ Expression Values::computeAddress(const ir::Instruction& instruction, const std:
     case Op::TensorAddress: {
         std::string bytes;
         for (size_t index = 1; index < operands.size(); ++index)
-            append(bytes, index > 1 ? " + " : "", operands[index].operand(), " * ", base.operand(), ".strides[",
-                   index - 1, ']');
-        return byteOffset(data, bytes, pointee);
+            if (operands[index].integer != 0)
+                append(bytes, bytes.empty() ? "" : " + ", operands[index].operand(), " * ", base.operand(), ".strides[",
+                       index - 1, ']');
+        return byteOffset(data, bytes.empty() ? "0" : bytes, pointee);
     }
     case Op::BufferAddress:
         return element == pointee ? placeAt(concat(data.text, '[', operands[1].whole(), ']'))

@@ -12,7 +12,7 @@ class FakeGpu:
         self.slanglens, self.library = slanglens, library
         self.cache, self.log = slanglens.folder / "cache", slanglens.folder / "calls.log"
 
-    def __call__(self, *words, **settings):
+    def __call__(self, *words, preexec_fn=None, **settings):
         self.log.write_text("")
         environment = {
             **os.environ,
@@ -22,7 +22,7 @@ class FakeGpu:
             "FAKE_CUDA_LOG": str(self.log),
             **{f"FAKE_CUDA_{name.upper()}": str(value) for name, value in settings.items()},
         }
-        return self.slanglens(*words, env=environment)
+        return self.slanglens(*words, env=environment, preexec_fn=preexec_fn)
 
     @property
     def calls(self):

@@ -101,7 +101,7 @@ def test_bench_checks_once_and_times_each_launch_from_the_same_values(gpu, appen
 def test_bench_does_not_time_a_launch_that_faults(gpu, append):
     result = gpu("bench", append, "append<<<1, 1>>>(count = [5], items = zeros(2))")
     assert [error["code"] for error in result.errors] == ["out-of-bounds"]
-    assert "benchmark" not in result.json and gpu.calls.count("cuLaunchKernel") == 1
+    assert "benchmark" not in result.json and gpu.calls.count("cuLaunchKernel") == 2  # to find, and to describe
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """The calls that a run makes to the driver, and what users see when one fails."""
 
 import os
+import resource
 import shutil
+import signal
 
 import pytest
 
@@ -60,7 +62,7 @@ def test_the_device_that_is_chosen(gpu, square, device, gpus, used):
         ("cuda", {"gpus": 0}, "finds no GPU"),
         ("cuda:2", {"gpus": 2}, "has 2 GPUs"),
         ("cuda", {"version": 11080}, "is for CUDA 11.8"),
-        ("cuda", {"fail": "cuInit=803"}, "could not start: error 803"),
+        ("cuda", {"fail": "cuInit=803"}, "restart the machine"),
         ("cuda", {"arch": 35}, "cannot compile for 'sm_35'"),
     ],
 )
@@ -78,6 +80,7 @@ def test_a_gpu_gets_its_own_cubin_or_else_ptx(gpu, square, arch):
     ("failure", "words"),
     [
         ("cuDevicePrimaryCtxRetain=2", "open the GPU: out of memory (CUDA_ERROR_OUT_OF_MEMORY)"),
+        ("cuDevicePrimaryCtxRetain=46", "another program may have the GPU"),
         ("cuModuleLoadData=200", "update the driver"),
         ("cuModuleGetFunction=500", "load the kernel"),
         ("cuMemAlloc_v2=2", "bytes for 'input': out of memory"),
@@ -137,6 +140,60 @@ def test_a_damaged_cache_is_made_again(gpu, square, damage):
 def test_a_cache_that_cannot_be_written_does_no_harm(gpu, square):
     gpu.cache.write_text("a file, where a folder should be")
     assert gpu("test", square, "--device", "cuda").errors == []
+
+
+def test_a_full_disk_leaves_no_entry_and_the_next_run_makes_one(gpu, square):
+    def fill_the_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
+
+    for limit, entries in ((fill_the_disk, 0), (None, 1)):
+        assert gpu("test", square, "--device", "cuda", preexec_fn=limit).errors == []
+        assert len(list(gpu.cache.glob("nvrtc/*/*"))) == entries
+
+
+def test_too_little_memory_says_how_much_there_is_and_the_next_run_works(gpu, slanglens):
+    source = "\n    // @run square<<<1, 4>>>(input = zeros(300000), output = zeros(300000))" + SQUARE
+    result = gpu("test", slanglens.write("large.slang", source), "--device", "cuda", memory=2 << 20)
+    assert "for 'output': out of memory" in only_error(result)
+    assert "of its 2 MiB free" in only_error(result)
+    assert [run["passed"] for run in result.json["runs"]] == [False, True]
+
+
+def test_a_driver_that_did_not_start_is_tried_again_by_the_next_run(gpu, slanglens):
+    file = slanglens.write("twice.slang", "\n    // @run square" + SQUARE)
+    assert gpu("test", file, "--device", "cuda", fail="cuInit=999").errors
+    assert gpu.calls.count("cuInit") == 2
+
+
+def test_an_old_nvrtc_is_refused(gpu, square):
+    assert "NVRTC 11.8 is older than CUDA 12" in only_error(gpu("run", square, "--device", "cuda", nvrtc=11080))
+
+
+def test_only_a_fault_brings_the_code_that_describes_it(gpu, slanglens):
+    file = slanglens.write("square.slang", SQUARE.replace("@", ""))
+    for threads, marks, compiles in ((4, [], 1), (5, [(6, "out-of-bounds")], 1), (6, [(6, "out-of-bounds")], 0)):
+        result = gpu("run", file, f"square<<<1, {threads}>>>(input = ones(4), output = ones(4))", "--device", "cuda")
+        assert result.marks == marks
+        assert gpu.calls.count("nvrtcCreateProgram") == compiles
+        assert gpu.calls.count("cuLaunchKernel") == 1 + len(marks)
+
+
+def test_threads_that_wait_for_one_with_a_fault_do_not_hang(gpu, slanglens):
+    source = """
+        groupshared int isDone;
+        // @run wait<<<1, 2>>>(t = zeros(1))
+        [CUDAKernel] void wait(TensorView<int> t) {
+            isDone = 0;
+            for (bool stop = false; !stop;) {
+                GroupMemoryBarrierWithGroupSync();
+                if (cudaThreadIdx().x == 0) isDone = t[1] + 1;
+                GroupMemoryBarrierWithGroupSync();
+                stop = isDone != 0;
+            }
+        }
+        """
+    assert gpu("run", slanglens.write("wait.slang", source), "--device", "cuda").marks == [(7, "out-of-bounds")]
 
 
 def test_doctor_lists_the_gpus(gpu):

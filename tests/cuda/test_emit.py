@@ -78,7 +78,7 @@ def test_an_error_of_the_assembler_is_on_the_kernel(slanglens, toolkit):
         """
     result = slanglens("emit", slanglens.write("kernel.slang", source), *CUBIN)
     assert result.marks == [(2, "device-error")]
-    assert "too much shared data" in result.errors[0]["message"]
+    assert "48 KiB" in result.errors[0]["message"]
 
 
 def test_a_change_in_an_included_header_is_seen(slanglens, toolkit):
@@ -123,6 +123,26 @@ def test_inline_cuda_gets_cudas_own_types(gpu, slanglens):
         }
         """
     assert gpu("test", slanglens.write("kernel.slang", source), "--device", "cuda").errors == []
+
+
+def test_inline_cuda_goes_if_it_is_unused_and_declared_to_have_no_effect(slanglens):
+    source = """
+        [__readNone] int quiet(int x) { __intrinsic_asm "quiet($0)"; }
+        [__readNone] int used(int x) { __intrinsic_asm "used($0)"; }
+        int loud(int x) { __intrinsic_asm "loud($0)"; }
+        [CUDAKernel] void f(TensorView<int> t) {
+            int unused[50];
+            for (int i = 0; i < 50; i++) unused[i] = quiet(t[i]) + loud(i);
+            t[0] = used(1);
+        }
+        """
+    code = emitted(slanglens, source)
+    assert "used(" in code and "loud(" in code and "quiet(" not in code and "sl_array" not in code
+
+
+def test_offsets_pass_4_gib(slanglens, toolkit):
+    source = "[CUDAKernel] void f(TensorView<float> t, RWStructuredBuffer<float> b, uint i) { t[i, i] = b[i]; }"
+    assert not re.search(r"(mul|mad)\.lo\.[su]32|shl\.b32", emitted(slanglens, source, "ptx"))
 
 
 PRINTING = r"""

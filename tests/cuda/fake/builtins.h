@@ -11,6 +11,8 @@
 #define __forceinline__ inline
 #define __noinline__
 #define __launch_bounds__(threads)
+// The only PTX that generated code has is "exit;".
+#define asm(text) fake::exitThread()
 
 #define threadIdx fake::place.thread
 #define blockIdx fake::place.block
@@ -155,6 +157,10 @@ template <class T>
 T atomicAdd(T* p, T value) {
     return fake::exchange(p, *p + value);
 }
+inline float atomicAdd(float* p, float value) {
+    ++fake::floatAdditions;
+    return fake::exchange(p, *p + value);
+}
 inline int atomicAdd(int* p, int value) { return fake::exchange(p, int(unsigned(*p) + value)); }
 template <class T>
 T atomicMin(T* p, T value) {
@@ -202,4 +208,9 @@ inline unsigned __match_any_sync(unsigned mask, unsigned long long value) {
 template <class T>
 T __shfl_sync(unsigned mask, T value, unsigned lane) {
     return fake::copyOf<T>(&fake::meet(fake::WaveCall::Shuffle, mask, fake::bitsOf(value)).values[lane % 32]);
+}
+
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, unsigned bits) {
+    return __shfl_sync(mask, value, (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) ^ bits);
 }

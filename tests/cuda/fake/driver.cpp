@@ -1,11 +1,15 @@
 // A stand-in for NVIDIA's driver, with the signatures of the real cuda.h. It refuses what the real one would, and runs
 // kernels on the host. Its settings are environment variables:
 //
-//   FAKE_CUDA_LOG       a file that gets the name of each call
+//   FAKE_CUDA_LOG       a file that gets the name of each call, and each launch's count of float atomics
 //   FAKE_CUDA_FAIL      "cuMemAlloc_v2=2" makes that call give that error
 //   FAKE_CUDA_GPUS      how many there are
 //   FAKE_CUDA_VERSION   such as 12040
+//   FAKE_CUDA_NVRTC     likewise, the version that NVRTC claims
 //   FAKE_CUDA_ARCH      such as 86
+//   FAKE_CUDA_MEMORY    the bytes that can be allocated
+//
+// A cubin from the real NVRTC alone has no source to run. It loads, and its kernels do nothing.
 
 #include "calls.h"
 #include "host_module.h"
@@ -45,6 +49,10 @@ std::atomic<float> kernelMilliseconds = 0;
 bool hasUnrecordedLaunch = false;
 /// Sizes by address.
 std::map<CUdeviceptr, size_t> ranges;
+
+size_t allocatedBytes = 0;
+
+size_t memoryBytes() { return std::stoull(fake::setting("FAKE_CUDA_MEMORY", "8589934592")); }
 
 int number(const char* name, const char* otherwise) { return std::stoi(fake::setting(name, otherwise)); }
 
@@ -94,6 +102,7 @@ void runKernel(fake::Launcher kernel, fake::Index grid, fake::Index block) {
             : outcome == fake::Outcome::IllegalAddress ? CUDA_ERROR_ILLEGAL_ADDRESS
             : outcome == fake::Outcome::Deadlock       ? CUDA_ERROR_LAUNCH_TIMEOUT
                                                        : CUDA_ERROR_ILLEGAL_INSTRUCTION;
+    fake::log("atomicAdd " + std::to_string(fake::floatAdditions));
     isRunning = false;
     isRunning.notify_all();
 }
@@ -157,7 +166,14 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) {
-    return call(__func__, Needs::Init, [&] { *bytes = size_t{8} << 30; });
+    return call(__func__, Needs::Init, [&] { *bytes = memoryBytes(); });
+}
+
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+    return call(__func__, Needs::Context, [&] {
+        *total = memoryBytes();
+        *free = *total - allocatedBytes;
+    });
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
@@ -211,6 +227,9 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
     return call(__func__, Needs::Context, [&] {
         if (size == 0)
             return CUDA_ERROR_INVALID_VALUE;
+        if (size > memoryBytes() - allocatedBytes)
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        allocatedBytes += size;
         void* memory = std::aligned_alloc(allocationAlignment, (size / allocationAlignment + 1) * allocationAlignment);
         *address = reinterpret_cast<CUdeviceptr>(std::memset(memory, 0xCD, size));
         ranges[*address] = size;
@@ -221,8 +240,9 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
 CUresult cuMemFree(CUdeviceptr address) {
     return call(__func__, Needs::Context, [&] {
         waitForKernel();
-        if (ranges.erase(address) == 0)
+        if (!ranges.contains(address))
             std::abort(); // the caller ignores this result
+        allocatedBytes -= ranges.extract(address).mapped();
         std::free(reinterpret_cast<void*>(address));
     });
 }
@@ -265,6 +285,13 @@ CUresult cuEventRecord(CUevent event, CUstream) {
 CUresult cuEventQuery(CUevent event) {
     return call(__func__, Needs::Context,
                 [&] { return event->followsLaunch && isRunning ? CUDA_ERROR_NOT_READY : crash.load(); });
+}
+
+CUresult cuEventSynchronize(CUevent) {
+    return call(__func__, Needs::Context, [] {
+        waitForKernel();
+        return crash.load();
+    });
 }
 
 // CUDA 13's header renames this, and drivers of both versions keep the old name.

@@ -1,5 +1,7 @@
 #include "host_module.h"
 
+#include "threads.h"
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -46,8 +48,9 @@ void* compileAndLoad(const std::string& source) {
     if (!mkdtemp(folder.data()))
         return nullptr;
     const std::string output = folder + "/kernels.so";
-    const std::string command = shellWord(HOST_COMPILER) + compilerOptions + " -I" + shellWord(FAKE_FOLDER) +
-                                " -include builtins.h -x c++ - -x none " +
+    // A test may stand in for a full disk by a limit on the size of files.
+    const std::string command = "ulimit -S -f $(ulimit -H -f); " + shellWord(HOST_COMPILER) + compilerOptions + " -I" +
+                                shellWord(FAKE_FOLDER) + " -include builtins.h -x c++ - -x none " +
                                 shellWord(std::filesystem::absolute(self.dli_fname)) + " -o " + shellWord(output);
     std::FILE* compiler = popen(command.c_str(), "w");
     std::fputs((source + binders(source)).c_str(), compiler);
@@ -58,7 +61,13 @@ void* compileAndLoad(const std::string& source) {
 
 } // namespace
 
-HostModule::HostModule(const char* image) {
+HostModule::HostModule(const char* image) : hasSource_(std::strncmp(image, ELFMAG, SELFMAG) != 0) {
+    if (!hasSource_) {
+        Elf64_Ehdr header;
+        std::memcpy(&header, image, sizeof header);
+        realImage_.assign(image, header.e_shoff);
+        return;
+    }
     const std::string source(image, std::strchr(image, '\f'));
     char* lineEnd = nullptr;
     const size_t size = std::strtoull(image + source.size() + 1, &lineEnd, 10);
@@ -80,6 +89,9 @@ bool HostModule::hasSymbol(const std::string& name) const {
 }
 
 void* HostModule::binder(const std::string& name) const {
+    constexpr Binder idle = [](void**) -> Launcher { return [] {}; };
+    if (!hasSource_)
+        return hasSymbol(name) ? reinterpret_cast<void*>(idle) : nullptr;
     return hasSymbol(name) ? dlsym(library_, ("sl_bind_" + name).c_str()) : nullptr;
 }
 

@@ -13,7 +13,7 @@ public:
     HostModule& operator=(const HostModule&) = delete;
     ~HostModule();
 
-    bool isLoaded() const { return library_ != nullptr; }
+    bool isLoaded() const { return library_ != nullptr || !hasSource_; }
     /// PTX, or a cubin for exactly this architecture.
     bool runsOn(const std::string& architecture) const;
     /// These find only what the real image has under that name too.
@@ -26,6 +26,7 @@ private:
 
     std::string realImage_;
     void* library_ = nullptr;
+    bool hasSource_;
 };
 
 } // namespace fake

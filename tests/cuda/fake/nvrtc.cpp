@@ -32,6 +32,15 @@ nvrtcResult copyWithSource(decltype(&nvrtcGetPTXSize) getSize, decltype(&nvrtcGe
 
 } // namespace
 
+nvrtcResult nvrtcVersion(int* major, int* minor) {
+    const std::string pretended = fake::setting("FAKE_CUDA_NVRTC");
+    if (pretended.empty())
+        return REAL(nvrtcVersion)(major, minor);
+    *major = std::stoi(pretended) / 1000;
+    *minor = std::stoi(pretended) % 1000 / 10;
+    return NVRTC_SUCCESS;
+}
+
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* text, const char* name, int headerCount,
                                const char* const* headers, const char* const* headerNames) {
     fake::log(__func__);

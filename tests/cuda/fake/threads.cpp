@@ -12,6 +12,7 @@
 namespace fake {
 
 Place place;
+unsigned long long floatAdditions;
 
 namespace {
 
@@ -48,7 +49,7 @@ void suspend(State state) {
 
 void threadMain() {
     scheduler.kernel();
-    suspend(State::Exited);
+    exitThread();
 }
 
 /// Lets go of the lanes that wait with `first`, if all of them have come. A lane outside its own mask waits for ever.
@@ -157,9 +158,15 @@ void barrier() { suspend(State::AtBarrier); }
 
 void yield() { suspend(State::Ready); }
 
+void exitThread() {
+    suspend(State::Exited);
+    __builtin_trap();
+}
+
 Outcome runGrid(Launcher kernel, Index gridSize, Index blockSize) {
     place = {.blockSize = blockSize, .gridSize = gridSize};
     scheduler.kernel = kernel;
+    floatAdditions = 0;
     scheduler.threads.resize(volume(blockSize));
     const auto crash = [](int signal) { siglongjmp(scheduler.onCrash, signal); };
     const auto onSegmentationFault = std::signal(SIGSEGV, crash);

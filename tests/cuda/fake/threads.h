@@ -29,6 +29,9 @@ unsigned activeLanes();
 void barrier();
 /// Lets the other threads of the block run.
 void yield();
+[[noreturn]] void exitThread();
+/// The atomic additions of floats in the latest grid.
+extern unsigned long long floatAdditions;
 
 enum class Outcome { Finished, Deadlock, IllegalAddress, UndefinedBehaviour };
 

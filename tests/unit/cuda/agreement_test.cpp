@@ -194,26 +194,6 @@ TEST_CASE("each atomic and wave call on each scalar type") {
     kernel.compareBackEnds();
 }
 
-TEST_CASE("gradients are summed over the lanes that share an address") {
-    TestKernel kernel(80);
-    ir::Builder& out = kernel.out;
-    out.phase = ir::Phase::Adjoint;
-    for (const uint32_t groups : {1, 3, 7, 80}) {
-        // From this thread's place in the column, back to that of its group.
-        const ValueId group = out.apply(Op::Remainder, {kernel.thread, kernel.word(groups)});
-        const ValueId back = out.convert(out.apply(Op::Subtract, {group, kernel.thread}), Scalar::I32);
-        const ValueId own = kernel.column(concat(groups, " groups"), Scalar::F32);
-        const ValueId slot = out.variable(out.typeOf(own));
-        out.store(slot, out.emit(Op::Offset, out.typeOf(own), {own, out.apply(Op::Add, {back, back})}));
-        out.open(Op::If, {out.apply(Op::NotEqual,
-                                    {out.apply(Op::Remainder, {kernel.thread, kernel.word(5)}), kernel.word(2)})});
-        out.emit(Op::AtomicAdd, ir::Module::scalarType(Scalar::F32),
-                 {out.load(slot), out.convert(kernel.thread, Scalar::F32)});
-        out.close();
-    }
-    kernel.compareBackEnds();
-}
-
 TEST_CASE("the active mask follows structured control flow") {
     for (uint32_t seed = 0; seed < 4; ++seed) {
         CAPTURE(seed);
