@@ -48,6 +48,9 @@ public:
 
     std::string_view copyText(std::string_view text) { return {copy(text).data(), text.size()}; }
 
+    /// The bytes handed out, with those left over in full blocks.
+    size_t size() const { return inFullBlocks_ + used_; }
+
 private:
     struct Cleanup {
         Cleanup* next;
@@ -68,6 +71,7 @@ private:
     std::byte* block_ = nullptr;
     size_t used_ = 0;
     size_t capacity_ = 0;
+    size_t inFullBlocks_ = 0;
     Cleanup* cleanups_ = nullptr;
 };
 

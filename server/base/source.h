@@ -15,10 +15,25 @@ struct LineColumn {
     uint32_t column = 0;
 };
 
+/// Bytes [begin, oldEnd) of a text were replaced by [begin, newEnd).
+struct Splice {
+    uint32_t begin = 0;
+    uint32_t oldEnd = 0;
+    uint32_t newEnd = 0;
+
+    /// How far the text after it has moved, modulo 2^32.
+    uint32_t distance() const { return newEnd - oldEnd; }
+};
+
+/// The smallest single splice that turns one text into the other.
+Splice findSplice(std::string_view before, std::string_view after);
+
 /// One version of a file's text, in UTF-8. An edit makes a new SourceFile.
 class SourceFile {
 public:
     SourceFile(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {}
+    /// The next version of `earlier`. Only the text that differs is searched for lines.
+    SourceFile(const SourceFile& earlier, std::string text);
 
     const std::string& path() const { return path_; }
     const std::string& text() const { return text_; }

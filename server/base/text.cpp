@@ -1,32 +1,40 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <vector>
 
 namespace slanglens {
 namespace {
 
-bool sameLetter(char a, char b) {
-    return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
+char lowered(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
+
+uint64_t bitOf(char letter) {
+    const auto code = static_cast<unsigned char>(lowered(letter));
+    return uint64_t{1} << (code < 'A' ? code % 32 : 32 + code % 32);
 }
 
-/// Edits between two words, ignoring case. Swapping neighbours counts as one.
-size_t editDistance(std::string_view a, std::string_view b) {
-    std::vector<size_t> older(b.size() + 1), previous(b.size() + 1), row(b.size() + 1);
-    std::iota(row.begin(), row.end(), size_t{0});
+/// Edits between two words, ignoring case, or anything over `most` if they are more. Swapping neighbours counts as one.
+size_t editDistance(std::string_view a, std::string_view b, size_t most) {
+    std::vector<size_t> rows(3 * (b.size() + 1), most + 1);
+    size_t* older = rows.data();
+    size_t* previous = older + b.size() + 1;
+    size_t* row = previous + b.size() + 1;
+    std::iota(row, row + b.size() + 1, size_t{0});
     for (size_t i = 1; i <= a.size(); ++i) {
-        older.swap(previous);
-        previous.swap(row);
-        row[0] = i;
-        for (size_t j = 1; j <= b.size(); ++j) {
-            row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + !sameLetter(a[i - 1], b[j - 1])});
+        std::swap(older, previous);
+        std::swap(previous, row);
+        // Only cells this near the diagonal can stay within `most`.
+        const size_t first = i > most ? i - most : 1;
+        row[first - 1] = i > most ? most + 1 : i;
+        for (size_t j = first; j <= std::min(b.size(), i + most); ++j) {
+            const size_t change = lowered(a[i - 1]) != lowered(b[j - 1]);
+            row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change});
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 row[j] = std::min(row[j], older[j - 2] + 1);
         }
     }
-    return row.back();
+    return row[b.size()];
 }
 
 } // namespace
@@ -37,14 +45,24 @@ std::string counted(size_t count, std::string_view singular, std::string_view pl
     return plural.empty() ? concat(count, ' ', singular, 's') : concat(count, ' ', plural);
 }
 
-NearestWord::NearestWord(std::string_view word)
-    : word_(word), bestDistance_(std::min<size_t>(word.size() / 3, 3) + 1) {}
+NearestWord::NearestWord(std::string_view word) : word_(word), bestDistance_(std::min<size_t>(word.size() / 3, 3) + 1) {
+    for (const char letter : word)
+        letters_ |= bitOf(letter);
+}
+
+bool NearestWord::mayBeNear(std::string_view candidate) const {
+    if (std::max(candidate.size(), word_.size()) - std::min(candidate.size(), word_.size()) > bestDistance_)
+        return false;
+    // Each letter that the word lacks takes an edit.
+    size_t foreign = 0;
+    return std::ranges::all_of(candidate,
+                               [&](char letter) { return letters_ & bitOf(letter) || ++foreign <= bestDistance_; });
+}
 
 void NearestWord::consider(std::string_view candidate) {
-    const size_t lengthGap = std::max(candidate.size(), word_.size()) - std::min(candidate.size(), word_.size());
-    if (lengthGap > bestDistance_ || candidate == word_)
+    if (!mayBeNear(candidate) || candidate == word_)
         return;
-    const size_t distance = editDistance(word_, candidate);
+    const size_t distance = editDistance(word_, candidate, bestDistance_);
     // Ties go by spelling, so the answer does not depend on the order of the candidates.
     if (distance < bestDistance_ || (distance == bestDistance_ && candidate < best_)) {
         bestDistance_ = distance;

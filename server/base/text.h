@@ -3,6 +3,7 @@
 #include "base/name.h"
 
 #include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -48,6 +49,8 @@ std::string counted(size_t count, std::string_view singular, std::string_view pl
 class NearestWord {
 public:
     explicit NearestWord(std::string_view word);
+    /// A quick test that most words fail, and that any word which consider() would take passes.
+    bool mayBeNear(std::string_view candidate) const;
     void consider(std::string_view candidate);
     /// Empty when nothing was close.
     const std::string& best() const { return best_; }
@@ -58,6 +61,8 @@ private:
     std::string word_;
     std::string best_;
     size_t bestDistance_;
+    /// One bit for each letter of the word, in either case.
+    uint64_t letters_ = 0;
 };
 
 } // namespace slanglens

@@ -16,30 +16,47 @@ namespace {
 
 struct CheckedFile {
     Diagnostics diagnostics;
-    std::vector<SourcePointer> included;
+    /// Both are display paths.
+    std::vector<std::string> included;
+    std::vector<std::string> trusted;
 };
 
-CheckedFile checkFile(workspace::Workspace& workspace, const std::string& path) {
-    CheckedFile checked{workspace.diagnostics(path)};
+/// An import that is itself among the inputs is trusted to give its errors there.
+CheckedFile checkFile(workspace::Workspace& workspace, const std::string& path, const Set<std::string>& inputs) {
+    CheckedFile checked;
+    checked.diagnostics = workspace.diagnostics(path, [&](const std::string& imported) {
+        return inputs.contains(checked.trusted.emplace_back(displayPath(imported)));
+    });
     if (const workspace::Root* root = workspace.open(path)) {
         Diagnostics ofComments = run::checkRunComments(root->unit().file());
         workspace::applyLevels(ofComments, root->project());
         checked.diagnostics.insert(checked.diagnostics.end(), ofComments.begin(), ofComments.end());
-        checked.included = root->unit().includedFiles();
+        for (const SourcePointer& file : root->unit().includedFiles())
+            if (std::string included = displayPath(file->path()); included != displayPath(path))
+                checked.included.push_back(std::move(included));
     }
     return checked;
 }
 
-std::vector<CheckedFile> checkInParallel(const std::vector<InputFile>& inputs, const workspace::Options& reading) {
+std::vector<CheckedFile> checkAll(const std::vector<InputFile>& inputs, const workspace::Options& reading) {
+    Set<std::string> paths;
+    for (const InputFile& input : inputs)
+        paths.insert(displayPath(input.path));
     std::vector<CheckedFile> checked(inputs.size());
     std::atomic<size_t> next = 0;
     const auto work = [&] {
-        workspace::Workspace workspace(reading);
-        for (size_t i = 0; (i = next++) < inputs.size(); workspace.close(inputs[i].path))
-            checked[i] = checkFile(workspace, inputs[i].path);
+        // The process ends sooner than this could be freed.
+        workspace::Workspace& workspace = *new workspace::Workspace(reading);
+        for (size_t i = 0; (i = next++) < inputs.size();) {
+            checked[i] = checkFile(workspace, inputs[i].path, paths);
+            if (next < inputs.size())
+                workspace.close(inputs[i].path);
+        }
     };
-    const size_t threads = std::min<size_t>(inputs.size(), std::thread::hardware_concurrency());
-    platform::runOnLargeStacks(static_cast<unsigned>(threads), work);
+    if (const size_t threads = std::min<size_t>(inputs.size(), std::thread::hardware_concurrency()); threads > 1)
+        platform::runOnLargeStacks(static_cast<unsigned>(threads), work);
+    else
+        work();
     return checked;
 }
 
@@ -48,19 +65,17 @@ std::vector<CheckedFile> checkInParallel(const std::vector<InputFile>& inputs, c
 int check(const Options& options) {
     Outcome outcome;
     const std::vector<InputFile> inputs = findInputs(options.paths, outcome.diagnostics);
-    // The process ends sooner than one file's workspace could be freed.
-    const std::vector<CheckedFile> checked =
-        inputs.size() == 1 ? std::vector{checkFile(*new workspace::Workspace(options.reading), inputs[0].path)}
-                           : checkInParallel(inputs, options.reading);
-
+    const std::vector<CheckedFile> checked = checkAll(inputs, options.reading);
     Set<std::string> included;
-    for (size_t i = 0; i < inputs.size(); ++i)
-        for (const SourcePointer& file : checked[i].included)
-            if (displayPath(file->path()) != displayPath(inputs[i].path))
-                included.insert(displayPath(file->path()));
+    Set<std::string> trusted;
+    for (const CheckedFile& file : checked) {
+        included.insert(file.included.begin(), file.included.end());
+        trusted.insert(file.trusted.begin(), file.trusted.end());
+    }
     // A file that another includes has been checked there, and need not stand alone.
     for (size_t i = 0; i < inputs.size(); ++i)
-        if (inputs[i].isNamed || !included.contains(displayPath(inputs[i].path)))
+        if (const std::string path = displayPath(inputs[i].path);
+            inputs[i].isNamed || !included.contains(path) || trusted.contains(path))
             outcome.add(checked[i].diagnostics);
     outcome.summary = concat("checked ", counted(inputs.size(), "file"));
     return finish(std::move(outcome), options);

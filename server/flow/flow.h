@@ -29,6 +29,8 @@ public:
 
     /// The findings in the module's functions. Call it after sema::check().
     Diagnostics check(sema::Module& module);
+    /// Does the slow part of check() a body at a time. Returns false as soon as `shouldStop` is true.
+    bool analyseBodies(sema::Module& module, const std::function<bool()>& shouldStop);
     /// One entry for each TensorView, DiffTensorView or TorchTensor among the parameters and their fields, in order.
     std::vector<TensorUse> tensorUses(sema::Decl* function);
     /// How many bodies have been analysed, for tests of what an edit costs.

@@ -17,7 +17,10 @@ void finish(Program& program, CheckedBody& checked) {
 void reportDepthLimit(Program& program, Sink& sink, Span span) {
     if (program.depth == 0 && std::exchange(program.hitDepthLimit, false))
         sink.add(Code::LimitExceeded, span,
-                 "a generic type or constant here nests too deeply; does it contain a larger form of itself?");
+                 concat("a type or constant here nests too deeply; does it contain a larger form of itself? Generic "
+                        "arguments may nest ",
+                        typeDepthLimit, " deep, and definitions may depend on each other ", DepthGuard::limit,
+                        " deep"));
 }
 
 const Body* bodyOf(Program& program, Decl* function) {
@@ -26,7 +29,9 @@ const Body* bodyOf(Program& program, Decl* function) {
     if (!function->syntax || !function->syntax->body)
         return nullptr;
     auto checked = std::make_unique<CheckedBody>();
+    const size_t sizeBefore = program.arena.size();
     checked->body.root = Checker(program, function, *checked).checkFunctionBody();
+    checked->sharedBytes = program.arena.size() - sizeBefore;
     checked->sink.failures += syntax::isBroken(*function->syntax->body);
     reportDepthLimit(program, checked->sink, function->span);
     finish(program, *checked);
@@ -65,9 +70,21 @@ ExprList Checker::parameterValues() {
 }
 
 void forgetBody(Program& program, const syntax::Body& body) {
-    if (Decl* owner = ownerOf(program, body))
-        owner->state->body.reset();
     program.completions.clear();
+    Decl* owner = ownerOf(program, body);
+    if (!owner || !owner->state->body)
+        return;
+    program.wastedBytes += owner->state->body->sharedBytes;
+    owner->state->body.reset();
+    stateOf(owner->module).isSettled[owner->index] = false;
+    program.forgotten.insert(owner);
+}
+
+std::vector<Decl*> takeForgotten(Program& program) { return std::exchange(program.forgotten, {}).extract(); }
+
+bool isWasteful(const Program& program) {
+    constexpr size_t tolerated = size_t{2} << 20;
+    return program.wastedBytes > tolerated + program.arena.size() / 2;
 }
 
 uint64_t checkedBodyCount(const Program& program) { return program.checkedBodies; }

@@ -124,7 +124,10 @@ Decl* declare(Program& program, Arena& arena, const syntax::Decl& syntax, Decl* 
     if (decl->has(Modifier::Public) || decl->has(Modifier::Internal) || decl->has(Modifier::Private))
         stateOf(decl->module).isLegacy = false;
     if (decl->isCallable() && !isInsideBody(decl)) {
-        stateOf(decl->module).functions.push_back(decl);
+        ModuleState& module = stateOf(decl->module);
+        decl->index = static_cast<uint32_t>(module.functions.size());
+        module.functions.push_back(decl);
+        module.isSettled.push_back(false);
         if (syntax.body && !decl->module->isLibrary)
             program.bodyOwners[syntax.body] = decl;
     }

@@ -71,7 +71,10 @@ private:
         if (directive.kind != DeclKind::Import && directive.kind != DeclKind::Include)
             return;
         const DepthGuard guard(program_);
-        const syntax::Unit* unit = guard.isExceeded() ? nullptr : program_.loader(directive, from);
+        if (program_.depth > DepthGuard::limit)
+            return fail(module, directive, concat("modules import each other more than ", DepthGuard::limit, " deep"),
+                        Code::LimitExceeded);
+        const syntax::Unit* unit = program_.loader(directive, from);
         if (!unit)
             fail(module, directive,
                  concat("cannot find the file of '", directive.name, "'; add its folder to the search paths (-I)"));
@@ -112,10 +115,10 @@ private:
         addUnit(module, unit);
     }
 
-    static void fail(ModuleState& module, const syntax::Decl& directive, std::string message) {
+    static void fail(ModuleState& module, const syntax::Decl& directive, std::string message,
+                     Code code = Code::ImportFailed) {
         module.hasMissingImport = true;
-        module.sink.add(Code::ImportFailed, directive.nameSpan ? directive.nameSpan : directive.span,
-                        std::move(message));
+        module.sink.add(code, directive.nameSpan ? directive.nameSpan : directive.span, std::move(message));
     }
 
     Program& program_;
@@ -153,7 +156,16 @@ Module& mainModule(Program& program) { return *program.main; }
 
 std::span<Module* const> modulesOf(Program& program) { return program.modules; }
 
-std::vector<Decl*> functionsOf(Program& /*program*/, Module& module) { return stateOf(&module).functions; }
+const std::vector<Decl*>& functionsOf(Program& /*program*/, Module& module) { return stateOf(&module).functions; }
+
+std::span<Decl* const> functionsNamed(Program& /*program*/, Module& module, Name name) {
+    ModuleState& state = stateOf(&module);
+    if (state.functionsByName.empty())
+        for (Decl* function : state.functions)
+            state.functionsByName[function->name].push_back(function);
+    const auto found = state.functionsByName.find(name);
+    return found == state.functionsByName.end() ? std::span<Decl* const>() : found->second;
+}
 
 Decl* ownerOf(Program& program, const syntax::Body& body) {
     const auto found = program.bodyOwners.find(&body);

@@ -33,7 +33,13 @@ std::span<Module* const> modulesOf(Program& program);
 
 /// Checks every declaration and body of the module, keeping the results. Syntax errors are the Unit's to give.
 Diagnostics check(Program& program, Module& module);
+/// Does the slow part of check() a body at a time. Returns false as soon as `shouldStop` is true.
+bool checkBodies(Program& program, Module& module, const std::function<bool()>& shouldStop);
 void forgetBody(Program& program, const syntax::Body& body);
+/// The functions whose checked bodies have been forgotten since the last call.
+std::vector<Decl*> takeForgotten(Program& program);
+/// The types that a body declares outlive it. True once they take up so much that a new Program is due.
+bool isWasteful(const Program& program);
 /// How many bodies have been checked, for tests of what an edit costs.
 uint64_t checkedBodyCount(const Program& program);
 
@@ -42,7 +48,10 @@ uint64_t checkedBodyCount(const Program& program);
 /// Works out the signature, and returns its argument.
 Decl* resolve(Program& program, Decl* decl);
 /// Every function, constructor and accessor written at any depth of namespaces and types, in source order.
-std::vector<Decl*> functionsOf(Program& program, Module& module);
+/// Each is at its Decl::index.
+const std::vector<Decl*>& functionsOf(Program& program, Module& module);
+/// Those among them with this name.
+std::span<Decl* const> functionsNamed(Program& program, Module& module, Name name);
 /// Null if it has none: a primitive, a requirement without a default, an `extern` that nothing defines.
 const Body* bodyOf(Program& program, Decl* function);
 /// The initial value of a global, static or field, or a parameter's default; null if it has none.
@@ -75,6 +84,8 @@ const Type* substitute(Program& program, const Type* type, DeclRef context, int 
 DeclRef substitute(Program& program, DeclRef reference, DeclRef context, int packIndex = -1);
 /// An interface or a conjunction of them.
 bool isInterface(const Type* type);
+/// Whether the generic parameter occurs in the type.
+bool mentions(const Type* type, const Decl* parameter);
 /// Whether it is the library's type of that name, with any arguments.
 bool isLibraryType(const Type* type, Name name);
 bool conformsTo(Program& program, const Type* type, const Type* interface);
@@ -137,6 +148,8 @@ std::string show(Program& program, DeclRef reference);
 Decl* ownerOf(Program& program, const syntax::Body& body);
 /// The names in the module outside function bodies, once its declarations are checked.
 std::span<const Reference> declarationReferences(Program& program, Module& module);
+/// The same for one top-level declaration, and any that share its `;`. It checks only those.
+std::span<const Reference> declarationReferences(Program& program, Module& module, const syntax::Decl& topLevel);
 
 struct Completion {
     Name name;

@@ -62,6 +62,8 @@ struct CheckedBody {
     Arena arena;
     Body body;
     Sink sink;
+    /// What checking it took from the program's arena, such as for the types that it declares.
+    size_t sharedBytes = 0;
 };
 
 struct DeclState {
@@ -73,6 +75,8 @@ struct DeclState {
     Stage scopeStage = Stage::Pending;
     /// A struct that the checker made for a lambda, or as a Differential.
     bool isSynthesized = false;
+    /// Of a top-level declaration.
+    bool isValidated = false;
 
     std::unique_ptr<Map<Name, std::vector<Decl*>>> table;
     std::vector<Constraint> constraints;
@@ -115,8 +119,18 @@ struct DeferredUse {
     std::vector<Constraint> assumptions;
 };
 
+/// What one top-level declaration of the text gave.
+struct Part {
+    /// More than one for `int a, b;`. A namespace is whole, however often it is opened.
+    std::vector<Decl*> declarations;
+    std::vector<Reference> references;
+};
+
 struct ModuleState : Module {
     Sink sink;
+    /// Made when an editor first asks. It holds the sink's references up to `sortedReferences`.
+    Map<const syntax::Fragment*, Part> parts;
+    size_t sortedReferences = 0;
     /// It has no `module` line and no visibility modifier, so all of it is public.
     bool isLegacy = true;
     bool isLoading = false;
@@ -125,7 +139,12 @@ struct ModuleState : Module {
     bool hasMissingImport = false;
     std::vector<Module*> exported;
     std::vector<DeferredUse> deferredUses;
+    /// Each is at its Decl::index.
     std::vector<Decl*> functions;
+    /// Made when it is first asked for.
+    Map<Name, std::vector<Decl*>> functionsByName;
+    /// For each function: its body is checked and has no report, so a check of the module passes it by.
+    std::vector<uint8_t> isSettled;
 };
 
 struct TypeHash {
@@ -173,8 +192,14 @@ struct Program {
 
     uint64_t checkedBodies = 0;
     uint64_t revisions = 0;
+    Set<Decl*> forgotten;
+    /// The part of the arena that forgotten bodies took.
+    size_t wastedBytes = 0;
     std::vector<Completion> completions;
 };
+
+/// Of generic arguments inside each other.
+inline constexpr uint16_t typeDepthLimit = 128;
 
 /// Bounds the recursion of generic types and constants.
 class DepthGuard {

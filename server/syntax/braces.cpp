@@ -33,17 +33,21 @@ class Repairer {
 public:
     Repairer(std::vector<Token>& tokens, Record& record) : tokens_(tokens), record_(record) {}
 
-    void run() {
+    Repair run() {
+        Repair repair = Repair::None;
         for (int i = 0; i < mostRepairs; ++i) {
             const size_t unmatched = findUnmatched(tokens_);
             if (unmatched == none)
-                return;
-            if (tokens_[unmatched].is(OpenBrace))
+                return repair;
+            const bool isUnclosed = tokens_[unmatched].is(OpenBrace);
+            repair = std::max(repair, isUnclosed ? Repair::Closed : Repair::Other);
+            if (isUnclosed)
                 addClosing(unmatched);
             else
                 addOpeningOrDrop(unmatched);
         }
         balanceBlindly();
+        return Repair::Other;
     }
 
 private:
@@ -251,8 +255,9 @@ private:
 
     void report(Place place, std::string message) {
         // Text that was cut short, or swallowed by a string with no end, has had its error.
-        const bool isRepeat = !record_.problems.empty() && record_.problems.back().place.file == place.file &&
-                              record_.problems.back().place.end == place.end;
+        const bool isRepeat = std::ranges::any_of(record_.problems, [&](const Problem& earlier) {
+            return earlier.place.file == place.file && earlier.place.end == place.end;
+        });
         if (!isRepeat && !record_.has(Code::SourceLimit) && !record_.has(Code::InvalidMacroUse) &&
             !record_.has(Code::InvalidLiteral) && !record_.has(Code::IncludeNotFound))
             record_.problems.push_back({Code::SyntaxError, place, std::move(message)});
@@ -272,6 +277,6 @@ private:
 
 bool matchBraces(std::span<Token> tokens) { return findUnmatched(tokens) == none; }
 
-void repairBraces(std::vector<Token>& tokens, Record& record) { Repairer(tokens, record).run(); }
+Repair repairBraces(std::vector<Token>& tokens, Record& record) { return Repairer(tokens, record).run(); }
 
 } // namespace slanglens::syntax

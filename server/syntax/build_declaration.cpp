@@ -73,6 +73,10 @@ void Builder::addDecoration(Node node, Decorations& decorations) {
         decorations.genericParameters = node.begin();
     } else if (node.is(Rule::modifier) || node.is(Rule::modifier_call)) {
         const Word& word = *findWord(node.first().name);
+        const bool mayRepeat = word.modifiers.has(Modifier::NoDiff) || word.modifiers.has(Modifier::Graphics);
+        if (word.modifiers.bits && !mayRepeat && std::ranges::count(decorations.words, &word))
+            report(Code::SyntaxError, node.first().token, concat('\'', word.text, "' is written twice"));
+        decorations.words.push_back(&word);
         decorations.modifiers.bits |= word.modifiers.bits;
         if (word.role == WordRole::PackKeyword)
             decorations.packWords.insert(decorations.packWords.begin(), node);

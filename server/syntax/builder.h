@@ -8,6 +8,8 @@
 
 namespace slanglens::syntax {
 
+struct Word;
+
 struct Literal;
 struct Mistake;
 
@@ -48,6 +50,7 @@ private:
         Node genericParameters;
         /// `expand` and `each` before a parameter's type.
         std::vector<Node> packWords;
+        std::vector<const Word*> words;
         uint32_t firstToken = 0;
     };
 

@@ -34,8 +34,9 @@ public:
     Formatter(std::string_view text, FormatOptions options)
         : text_(text), options_(options), tokens_(lexWithComments(text)) {
         options_.tabSize = std::clamp(options_.tabSize, 1U, widestTab);
-        const size_t firstBreak = text.find('\n');
-        if (firstBreak != std::string_view::npos && firstBreak > 0 && text[firstBreak - 1] == '\r')
+        // The last break, since the formatter writes that one itself.
+        const size_t lastBreak = text.rfind('\n');
+        if (lastBreak != std::string_view::npos && lastBreak > 0 && text[lastBreak - 1] == '\r')
             lineBreak_ = "\r\n";
         for (size_t i = 0; i < tokens_.size(); ++i) {
             if (startsDirective(tokens_[i]))

@@ -136,12 +136,15 @@ std::unique_ptr<Fragment> parseTopFragment(const Record& record, Tokens tokens) 
     return fragment;
 }
 
-void collectFindings(const Fragment& top, Diagnostics& diagnostics) {
+bool collectFindings(const Fragment& top, Diagnostics& diagnostics) {
     addFindings(top, diagnostics);
+    bool hasAny = !top.findings.empty();
     for (const Body* body : top.bodies) {
         statementsOf(*body);
         addFindings(*body->fragment, diagnostics);
+        hasAny |= !body->fragment->findings.empty();
     }
+    return hasAny;
 }
 
 void collectProblems(const Record& record, Diagnostics& diagnostics) {

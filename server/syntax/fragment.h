@@ -74,8 +74,8 @@ std::unique_ptr<Fragment> makeBodyFragment(const Fragment& top);
 /// Parses tokens whose braces pair up as one top-level declaration, but for its bodies.
 std::unique_ptr<Fragment> parseTopFragment(const Record& record, Tokens tokens);
 
-/// Adds what the parser finds in a top fragment and in its bodies, which it parses.
-void collectFindings(const Fragment& top, Diagnostics& diagnostics);
+/// Adds what the parser finds in a top fragment and in its bodies, which it parses. False if that is nothing.
+bool collectFindings(const Fragment& top, Diagnostics& diagnostics);
 void collectProblems(const Record& record, Diagnostics& diagnostics);
 
 } // namespace slanglens::syntax

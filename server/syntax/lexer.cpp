@@ -8,8 +8,6 @@
 namespace slanglens::syntax {
 namespace {
 
-constexpr std::string_view noBreakSpace = "\xC2\xA0";
-
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isLineBreak(char c) { return c == '\n' || c == '\r'; }
 
@@ -21,6 +19,22 @@ bool isWordPart(char c) {
         return parts;
     }();
     return table[static_cast<unsigned char>(c)];
+}
+
+/// A character that text pasted from a page brings, and that looks like one of ASCII or like nothing.
+struct Lookalike {
+    uint32_t codePoint = 0;
+    uint32_t size = 0;
+};
+
+Lookalike lookalikeAt(std::string_view text) {
+    if (text.starts_with("\xC2\xA0"))
+        return {0xA0, 2};
+    if (text.size() < 3 || (text[0] & 0xF0) != 0xE0)
+        return {};
+    const auto point = static_cast<uint32_t>((text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | (text[2] & 0x3F));
+    const bool isPunctuation = point >= 0x2000 && point <= 0x206F;
+    return isPunctuation || point == 0x2212 || point == 0x3000 || point == 0xFEFF ? Lookalike{point, 3} : Lookalike{};
 }
 
 } // namespace
@@ -65,8 +79,6 @@ void Lexer::skipSpace() {
                 ++position_;
         } else if (isLineBreak(c)) {
             startsLine_ = true;
-        } else if (c == noBreakSpace[0] && text_.substr(position_).starts_with(noBreakSpace)) {
-            ++position_;
         } else if (c != '\t' && c != '\f' && c != '\v') {
             return;
         }
@@ -116,6 +128,11 @@ TokenKind Lexer::scan() {
         return scanNumber(false);
     if (first == 'R' && text_.substr(position_).starts_with("R\""))
         return scanRawString();
+    if (const uint32_t size = first & 0x80 ? lookalikeAt(text_.substr(position_)).size : 0) {
+        position_ += size - 1;
+        advance();
+        return TokenKind::Invalid;
+    }
     if (isWordPart(first))
         return scanWord();
     advance();
@@ -128,14 +145,19 @@ TokenKind Lexer::scan() {
     }
 }
 
+inline bool Lexer::continuesWord(uint32_t position) const {
+    return position < text_.size() && isWordPart(text_[position]) &&
+           !(text_[position] & 0x80 && lookalikeAt(text_.substr(position)).size);
+}
+
 TokenKind Lexer::scanWord() {
     do {
         uint32_t last = position_;
-        while (last + 1 < text_.size() && isWordPart(text_[last + 1]))
+        while (continuesWord(last + 1))
             ++last;
         position_ = last;
         advance();
-    } while (isWordPart(peek()));
+    } while (continuesWord(position_));
     return TokenKind::Identifier;
 }
 
@@ -154,7 +176,7 @@ TokenKind Lexer::scanNumber(bool hasPoint) {
         } else if (c == '+' || c == '-') {
             if ((previous | 0x20) != exponent)
                 return TokenKind::Number;
-        } else if (!isWordPart(c) && !(c == '#' && text_.substr(position_).starts_with("#INF"))) {
+        } else if (!continuesWord(position_) && !(c == '#' && text_.substr(position_).starts_with("#INF"))) {
             return TokenKind::Number;
         }
         hasLetter = hasLetter || (!isDigit(c) && c != '_');
@@ -253,7 +275,15 @@ bool wouldJoin(std::string_view left, std::string_view right) {
     return Lexer(concat(left, right)).nextOrComment().end != left.size();
 }
 
+std::string_view firstCharacter(std::string_view text) { return text.substr(0, std::max(lookalikeAt(text).size, 1U)); }
+
 std::string explainInvalid(std::string_view text) {
+    if (const uint32_t point = lookalikeAt(text).codePoint) {
+        std::string digits;
+        for (const int shift : {12, 8, 4, 0})
+            digits += "0123456789ABCDEF"[point >> shift & 0xF];
+        return concat("the character U+", digits, " is invisible, or only looks like one of Slang's; type it again");
+    }
     switch (text.front()) {
     case '"':
     case 'R': return "this string has no closing quote";

@@ -23,6 +23,7 @@ private:
     char peekSecond() const;
     void advance();
     bool accept(char wanted);
+    bool continuesWord(uint32_t position) const;
     uint32_t pastContinuations(uint32_t position) const;
 
     void skipSpace();
@@ -50,6 +51,9 @@ std::vector<Token> lexWithComments(std::string_view text);
 
 /// Whether two tokens need a space between them to stay two.
 bool wouldJoin(std::string_view left, std::string_view right);
+
+/// Of the text of an Invalid token. It is enough to tell what is wrong.
+std::string_view firstCharacter(std::string_view text);
 
 /// What is wrong with the text of an Invalid token.
 std::string explainInvalid(std::string_view text);

@@ -50,11 +50,18 @@ struct Input {
 
 class Preprocessor final : MacroHost {
 public:
-    /// Without `options`, only conditionals are allowed, and macros are those of `macros` at `begin`.
-    Preprocessor(Record& record, const MacroTable& macros, const ParseOptions* options, uint32_t begin, uint32_t end)
-        : record_(record), macros_(macros), options_(options), moment_(begin) {
-        open(0, begin, end);
+    Preprocessor(Record& record, const ParseOptions& options, uint32_t size)
+        : record_(record), macros_(record.macros), options_(&options) {
+        open(0, 0, size);
     }
+
+    /// Carries out only conditionals. `macros` are from before the splice.
+    Preprocessor(Record& record, const MacroTable& macros, Place part, Splice splice)
+        : record_(record), macros_(macros), splice_(splice), moment_(part.begin) {
+        open(0, part.begin, part.end);
+    }
+
+    std::vector<Place> passedDirectives;
 
     std::vector<Token> run(size_t expectedTokens) {
         std::vector<Token> tokens;
@@ -85,7 +92,7 @@ private:
     /// An Invalid token is explained only where it is used, so it takes its first character along.
     static Token withText(Token token, std::string_view text) {
         if (token.is(Invalid))
-            token.text = Name(text.substr(token.begin, 1));
+            token.text = Name(firstCharacter(text.substr(token.begin)));
         return token;
     }
 
@@ -182,12 +189,19 @@ private:
             if (hash.file == 0 && wasActive != input().isActive())
                 markActivity(hash, directive);
         } else if (wasActive && !options_) {
-            stop(placeOf(hash), {});
+            passOver(hash, directive);
         } else if (wasActive) {
             if (inputs_.size() == 1)
                 moment_ = hash.begin;
             execute(directive);
         }
+    }
+
+    void passOver(const Token& hash, const Directive& directive) {
+        if (directive.name.text == NAME("include"))
+            stop(placeOf(hash), {});
+        passedDirectives.push_back({0, hash.begin, lastOf(directive).end});
+        moment_ = hash.begin - (hash.begin >= splice_.newEnd ? splice_.distance() : 0);
     }
 
     void markActivity(const Token& hash, const Directive& directive) {
@@ -375,8 +389,9 @@ private:
 
     Record& record_;
     const MacroTable& macros_;
-    const ParseOptions* options_;
-    Moment moment_;
+    const ParseOptions* options_ = nullptr;
+    Splice splice_;
+    Moment moment_ = 0;
     std::vector<Input> inputs_;
     Set<uint16_t> includedOnce_;
     size_t bytesRead_ = 0;
@@ -390,7 +405,7 @@ constexpr size_t bytesPerToken = 4;
 
 std::vector<Token> preprocess(Record& record, const ParseOptions& options) {
     const size_t size = std::min(record.files[0]->text().size(), (size_t{limit::fileMebibytes} << 20) + 1);
-    Preprocessor preprocessor(record, record.macros, &options, 0, static_cast<uint32_t>(size));
+    Preprocessor preprocessor(record, options, static_cast<uint32_t>(size));
     for (const auto& [name, value] : predefinedMacros)
         preprocessor.predefine(name, value);
     for (const MacroDefinition& macro : options.macros)
@@ -398,14 +413,15 @@ std::vector<Token> preprocess(Record& record, const ParseOptions& options) {
     return preprocessor.run(size / bytesPerToken);
 }
 
-std::optional<Excerpt> preprocessExcerpt(const Record& record, const SourcePointer& file, uint32_t begin,
-                                         uint32_t end) {
+std::optional<Excerpt> preprocessExcerpt(const Record& record, const SourcePointer& file, Place part, Splice splice) {
     Record own{.files = {file}};
-    std::vector<Token> tokens =
-        Preprocessor(own, record.macros, nullptr, begin, end).run((end - begin) / bytesPerToken);
-    if (!own.problems.empty() || own.countsLines)
+    Preprocessor preprocessor(own, record.macros, part, splice);
+    std::vector<Token> tokens = preprocessor.run((part.end - part.begin) / bytesPerToken);
+    if (own.has(Code::SourceLimit) || own.has(Code::InvalidDirective) || own.countsLines ||
+        own.problems.size() > limit::errors / 4)
         return std::nullopt;
-    return Excerpt{std::move(tokens), std::move(own.inactive)};
+    return Excerpt{std::move(tokens), std::move(own.inactive), std::move(own.problems),
+                   std::move(preprocessor.passedDirectives)};
 }
 
 } // namespace slanglens::syntax

@@ -13,10 +13,13 @@ std::vector<Token> preprocess(Record& record, const ParseOptions& options);
 struct Excerpt {
     std::vector<Token> tokens;
     std::vector<Place> inactive;
+    std::vector<Problem> problems;
+    /// The active directives other than conditionals. They were passed over, as the record has what they do.
+    std::vector<Place> directives;
 };
 
-/// Preprocesses bytes [begin, end) of a version of the main file, under the macros that `record` has at `begin`.
-/// Gives nothing if they have a problem, or could affect the text after them.
-std::optional<Excerpt> preprocessExcerpt(const Record& record, const SourcePointer& file, uint32_t begin, uint32_t end);
+/// Preprocesses a part of `file`, which is the record's main file after `splice`, under the record's macros.
+/// Gives nothing if the part cannot be read alone.
+std::optional<Excerpt> preprocessExcerpt(const Record& record, const SourcePointer& file, Place part, Splice splice);
 
 } // namespace slanglens::syntax

@@ -37,10 +37,10 @@ bool MacroTable::undefine(Name name, Moment moment) {
 
 bool Record::has(Code code) const { return std::ranges::find(problems, code, &Problem::code) != problems.end(); }
 
-void Record::shift(uint32_t offset, uint32_t distance) {
+void Record::shift(Splice splice) {
     const auto move = [&](uint32_t& position) {
-        if (position >= offset && position != never)
-            position += distance;
+        if (position > splice.oldEnd && position != never)
+            position += splice.distance();
     };
     const auto movePlace = [&](Place& place) {
         if (place.file != 0)

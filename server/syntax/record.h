@@ -16,6 +16,7 @@ struct Place {
     uint16_t file = 0;
     uint32_t begin = 0;
     uint32_t end = 0;
+    bool operator==(const Place&) const = default;
 };
 
 inline Place placeOf(const Token& token) { return {token.file, token.begin, token.end}; }
@@ -27,6 +28,7 @@ struct Problem {
     std::string message;
     /// slangc's number for a warning, by which `#pragma warning` knows it.
     uint32_t number = 0;
+    bool operator==(const Problem&) const = default;
 };
 
 /// When something takes effect: the offset in the main file of its directive, or of the #include that leads to it.
@@ -105,8 +107,8 @@ struct Record {
 
     SourceRange rangeOf(Place place) const { return {files[place.file], place.begin, place.end}; }
 
-    /// Moves what lies at `offset` of the main file, or later, by `distance` (modulo 2^32).
-    void shift(uint32_t offset, uint32_t distance);
+    /// Moves what lies after a splice of the main file. Nothing may touch the splice.
+    void shift(Splice splice);
 
     WarningLevel warningLevel(uint32_t number, Place place) const;
 };

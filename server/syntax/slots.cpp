@@ -310,7 +310,7 @@ std::vector<Slot> makeSlots(Tokens tokens, uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i += tokens[i].is(OpenBrace) ? tokens[i].extent : 1) {
         const Token& token = tokens[i];
         // A string with no end is still an operand; a stray character is nothing.
-        if (token.is(Invalid) && token.end - token.begin == 1 && token.text != NAME("\""))
+        if (token.is(Invalid) && token.end - token.begin == token.text.text().size() && token.text != NAME("\""))
             continue;
         const bool isMissing = token.isInvented && token.isAny(Identifier, Invalid);
         slots.push_back({standInOf(token.kind), isMissing ? Name() : token.text, i, isMissing ? Identifier : token.kind,

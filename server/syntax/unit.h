@@ -45,6 +45,8 @@ struct MacroInfo {
     std::string definition;
 };
 
+class Parse;
+
 /// A file, with the files it `#include`s, preprocessed and parsed.
 class Unit {
 public:
@@ -57,6 +59,8 @@ public:
     const SourcePointer& file() const;
     const std::vector<SourcePointer>& includedFiles() const;
     List<Decl> declarations() const;
+    /// The top-level declarations that touch bytes [begin, end] of the main file.
+    std::vector<const Decl*> declarationsIn(uint32_t begin, uint32_t end) const;
     /// From `#language slang 2026`; 0 if the file does not say.
     int languageVersion() const;
     /// Of the preprocessor and the parser. Parses every body that is not yet parsed.
@@ -75,8 +79,7 @@ public:
     std::optional<MacroInfo> findMacro(Name name, uint32_t offset) const;
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    std::unique_ptr<Parse> parse_;
 };
 
 } // namespace slanglens::syntax

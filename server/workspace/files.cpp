@@ -48,6 +48,11 @@ std::string realPath(const fs::path& path) {
     return (error ? path : real).string();
 }
 
+SourcePointer nextVersion(const File& file, std::string text) {
+    return file.source ? std::make_shared<SourceFile>(*file.source, std::move(text))
+                       : std::make_shared<SourceFile>(file.path, std::move(text));
+}
+
 } // namespace
 
 SourcePointer readSource(const std::string& path, std::string& problem) {
@@ -60,6 +65,11 @@ SourcePointer readSource(const std::string& path, std::string& problem) {
         text->erase(0, 3);
     if (!text) {
         problem = "Not valid UTF-16, although it starts as such";
+        return nullptr;
+    }
+    constexpr size_t sampleSize = 64;
+    if (text->find('\0') < sampleSize) {
+        problem = "Not text in UTF-8, or in UTF-16 with a byte order mark; save it as UTF-8";
         return nullptr;
     }
     return std::make_shared<SourceFile>(path, std::move(*text));
@@ -90,7 +100,7 @@ void FileStore::setBuffer(const std::string& path, std::string text) {
     File& file = get(path);
     file.isBuffer = true;
     if (!file.source || file.source->text() != text)
-        replace(file, std::make_shared<SourceFile>(file.path, std::move(text)));
+        replace(file, nextVersion(file, std::move(text)));
 }
 
 void FileStore::closeBuffer(const std::string& path) {
@@ -119,7 +129,7 @@ void FileStore::replace(File& file, SourcePointer source) {
 
 FileStore::Trial::Trial(FileStore& store, const std::string& path, std::string text)
     : store_(store), file_(store.get(path)), original_(file_.source) {
-    store_.replace(file_, std::make_shared<SourceFile>(file_.path, std::move(text)));
+    store_.replace(file_, nextVersion(file_, std::move(text)));
 }
 
 std::vector<File*> FileStore::takeChanged() { return std::exchange(changed_, {}).values(); }

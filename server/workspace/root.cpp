@@ -27,15 +27,16 @@ Root::Root(UnitStore& units, File& file, const Options& options, std::shared_ptr
 }
 
 const syntax::Unit* Root::load(const syntax::Decl& directive, const syntax::Unit& from) {
+    File* const nearest = find(directive, syntax::locate(directive.span).file->path());
+    File* file = nearest;
     // As in slangc, a name that is already imported means that module, whichever folder asks for it.
-    const bool isImport = directive.kind == syntax::DeclKind::Import;
-    File* file = isImport ? imported_[directive.name] : nullptr;
-    if (!file)
-        file = find(directive, syntax::locate(directive.span).file->path());
+    if (directive.kind == syntax::DeclKind::Import) {
+        File*& known = imported_[directive.name];
+        file = known = known ? known : nearest;
+    }
+    hasPlainLinks_ &= file && file == nearest;
     if (!file)
         return nullptr;
-    if (isImport)
-        imported_[directive.name] = file;
     const ParsedFile& parsed = units_.get(*file, options_);
     parses_.insert(&parsed);
     links_.push_back({&directive, &from, &*parsed.unit});
@@ -71,22 +72,21 @@ std::vector<SourcePointer> Root::sources() const {
 }
 
 bool Root::checkBodies(const std::function<bool()>& shouldStop) {
-    for (sema::Module* module : sema::modulesOf(*program_))
-        for (sema::Decl* function : sema::functionsOf(*program_, *module)) {
-            if (shouldStop())
-                return false;
-            sema::bodyOf(*program_, function);
-        }
-    return true;
+    return std::ranges::all_of(sema::modulesOf(*program_), [&](sema::Module* module) {
+        return sema::checkBodies(*program_, *module, shouldStop) && flow_->analyseBodies(*module, shouldStop);
+    });
 }
 
-Diagnostics Root::diagnostics() {
+Diagnostics Root::diagnostics(const std::function<bool(const sema::Module&)>& isSkipped) {
     Diagnostics all = project_->mistakes;
     for (sema::Module* module : sema::modulesOf(*program_)) {
+        const bool isMain = module == &sema::mainModule(*program_);
+        if (!isMain && isSkipped && isSkipped(*module))
+            continue;
         const auto keep = [&](Diagnostics found) {
             applyLevels(found, *project_);
             for (Diagnostic& diagnostic : found)
-                if (diagnostic.severity == Severity::Error || module == &sema::mainModule(*program_))
+                if (diagnostic.severity == Severity::Error || isMain)
                     all.push_back(std::move(diagnostic));
         };
         for (const syntax::Unit* unit : module->units)

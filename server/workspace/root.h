@@ -28,6 +28,8 @@ public:
     flow::Analysis& flow() { return *flow_; }
     /// With those of the project file.
     const Options& options() const { return options_; }
+    /// Stays the same while every edit is inside a body. No two Roots have the same.
+    uint64_t declarationsRevision() const { return declarationsRevision_; }
     const Project& project() const { return *project_; }
     const std::vector<Link>& links() const { return links_; }
     /// The file's own, and that of each module and part that it reaches.
@@ -36,7 +38,8 @@ public:
     std::vector<SourcePointer> sources() const;
 
     /// All that is found in the file's module, and the errors of the modules that it reaches. Sorted.
-    Diagnostics diagnostics();
+    /// `isSkipped` may pass over a module that is imported.
+    Diagnostics diagnostics(const std::function<bool(const sema::Module&)>& isSkipped = nullptr);
     /// Does the slow part of diagnostics() a body at a time. Returns false as soon as `shouldStop` does.
     bool checkBodies(const std::function<bool()>& shouldStop);
 
@@ -46,6 +49,7 @@ private:
     const syntax::Unit* load(const syntax::Decl& directive, const syntax::Unit& from);
     File* find(const syntax::Decl& directive, const std::string& fromPath);
 
+    uint64_t declarationsRevision_ = 0;
     UnitStore& units_;
     std::shared_ptr<const Project> project_;
     Options options_;
@@ -55,6 +59,8 @@ private:
     Set<const ParsedFile*> parses_;
     std::vector<Link> links_;
     Map<Name, File*> imported_;
+    /// Each directive leads where it would if its own file were the root.
+    bool hasPlainLinks_ = true;
     sema::ProgramPointer program_;
     std::unique_ptr<flow::Analysis> flow_;
 };

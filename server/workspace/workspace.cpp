@@ -24,14 +24,25 @@ Root* Workspace::open(const std::string& path) {
         Set<const File*> probes;
         std::shared_ptr<const Project> project = findProject(file, probes);
         auto root = std::make_unique<Root>(units_, file, options_, std::move(project), std::move(probes));
-        roots_[&file] = {std::move(root), ++lastRevision_};
+        root->declarationsRevision_ = ++lastRevision_;
+        roots_[&file] = {std::move(root), lastRevision_};
     }
     return roots_[&file].root.get();
 }
 
-Diagnostics Workspace::diagnostics(const std::string& path) {
+bool Workspace::readsAlike(const Root& root, const File& imported) {
+    Set<const File*> probes;
+    return root.hasPlainLinks_ && findProject(imported, probes) == root.project_ &&
+           root.project_->optionsFor(imported.path) == root.project_->optionsFor(root.main_->file->path);
+}
+
+Diagnostics Workspace::diagnostics(const std::string& path,
+                                   const std::function<bool(const std::string&)>& isCheckedToo) {
     if (Root* root = open(path))
-        return root->diagnostics();
+        return root->diagnostics([&](const sema::Module& module) {
+            const std::string& imported = module.units.front()->file()->path();
+            return isCheckedToo && readsAlike(*root, files_.get(imported)) && isCheckedToo(imported);
+        });
     const File& file = files_.get(path);
     const SourceRange start{std::make_shared<SourceFile>(file.path, "")};
     return {Diagnostic(Code::UnreadableFile, start, concat("cannot read '", path, "': ", file.problem))};
@@ -79,10 +90,19 @@ void Workspace::update(ParsedFile& parsed) {
             sema::forgetBody(open.root->program(), *body);
         open.revision = ++lastRevision_;
     }
+    closeRootsIf([](const Root& root) { return sema::isWasteful(*root.program_); });
 }
 
 void Workspace::closeRootsIf(const std::function<bool(const Root&)>& isStale) {
-    std::erase_if(roots_, [&](const auto& open) { return isStale(*open.second.root); });
+    std::vector<std::unique_ptr<Root>> stale;
+    for (auto& [file, open] : roots_)
+        if (isStale(*open.root))
+            stale.push_back(std::move(open.root));
+    if (stale.empty())
+        return;
+    std::erase_if(roots_, [](const auto& open) { return !open.second.root; });
+    // Freeing a large program takes longer than the next answer does.
+    disposal_ = std::async([stale = std::move(stale)]() mutable { stale.clear(); });
 }
 
 void Workspace::closeUsersOf(const ParsedFile& parsed) {

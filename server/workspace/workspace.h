@@ -2,6 +2,8 @@
 
 #include "workspace/root.h"
 
+#include <future>
+
 namespace slanglens::workspace {
 
 /// Files, and what has been worked out from them. An edit is only noted; the next question redoes what it touched.
@@ -20,7 +22,10 @@ public:
     /// Null if the file cannot be read. The Root lasts until it is closed, or something that it depends on changes.
     Root* open(const std::string& path);
     /// Root::diagnostics(), or the one error of a file that cannot be read. Paths in them are absolute.
-    Diagnostics diagnostics(const std::string& path);
+    /// `isCheckedToo` is asked of each imported file that would give the same errors as a root, which then are left
+    /// out.
+    Diagnostics diagnostics(const std::string& path,
+                            const std::function<bool(const std::string&)>& isCheckedToo = nullptr);
     /// Differs whenever the file's diagnostics may.
     uint64_t revisionOf(const std::string& path);
 
@@ -39,6 +44,7 @@ private:
     void update(ParsedFile& parsed);
     void closeRootsIf(const std::function<bool(const Root&)>& isStale);
     void closeUsersOf(const ParsedFile& parsed);
+    bool readsAlike(const Root& root, const File& imported);
     std::shared_ptr<const Project> findProject(const File& file, Set<const File*>& probes);
 
     Options options_;
@@ -47,6 +53,7 @@ private:
     Map<const File*, std::shared_ptr<const Project>> projects_;
     Map<const File*, OpenRoot> roots_;
     uint64_t lastRevision_ = 0;
+    std::future<void> disposal_;
 };
 
 } // namespace slanglens::workspace

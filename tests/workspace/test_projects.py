@@ -78,6 +78,22 @@ def test_errors_of_imported_modules_are_reported_and_their_warnings_are_not(slan
     assert (os.path.basename(error["file"]), error["line"]) == ("lib.slang", 6)
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"slanglens.toml": '[macros]\nN = "1"\n', "app/slanglens.toml": "", "lib.slang": "int one() { return N; }"},
+        {"lib.slang": "import util;\nint f() { return one(); }", "util.slang": ONE},
+    ],
+    ids=["other-macros", "other-module"],
+)
+def test_a_folder_has_the_errors_that_a_module_has_only_when_it_is_imported(slanglens, files):
+    for name, text in {**files, "app/main.slang": 'import util;\nimport "../lib.slang";', "app/util.slang": ""}.items():
+        slanglens.write(name, text)
+    assert slanglens("check", "lib.slang").marks == []
+    [error] = slanglens("check", ".").diagnostics
+    assert (os.path.basename(error["file"]), error["code"]) == ("lib.slang", "undefined-name")
+
+
 def test_including_a_folder_is_an_error_on_the_directive(slanglens):
     (slanglens.folder / "folder").mkdir()
     slanglens.write("main.slang", '\n\n#include "folder"\n')

@@ -1,7 +1,10 @@
+#include "base/text.h"
 #include "flow/flow.h"
 #include "syntax/unit.h"
 
 #include <doctest/doctest.h>
+#include <random>
+#include <utility>
 
 using namespace slanglens;
 
@@ -74,6 +77,49 @@ TEST_CASE("an edit analyses its own body again, and a caller only if the summary
     document.editBody("cudaBlockIdx", "cudaThreadIdx");
     CHECK(document.check() == "3:missing-return 4:divergent-barrier ");
     CHECK(document.analysis.analysedBodyCount() == 6);
+}
+
+TEST_CASE("after any edits of bodies, the findings are those of a fresh analysis") {
+    constexpr int functions = 6;
+    constexpr std::string_view statements[] = {"t[0] = 1;",
+                                               "t[0, 0] = 1;",
+                                               "GroupMemoryBarrierWithGroupSync();",
+                                               "n = cudaThreadIdx().x;",
+                                               "TorchTensor<float>.alloc(1);",
+                                               "",
+                                               ""};
+    std::mt19937 random(1);
+    const auto makeBody = [&](int function) {
+        std::string body = concat("/*", function, "*/");
+        for (int part = 0; part < 2; ++part) {
+            // Most calls go to earlier functions, so that cycles come and go.
+            const size_t callee = random() % 8 == 0 ? random() % functions : random() % (function + 1);
+            const bool calls = random() % 2 == 0 && (callee != static_cast<size_t>(function) || random() % 8 == 0);
+            append(body, random() % 3 == 0 ? "\nif (n > 0) {" : "\n{",
+                   calls ? concat("n = f", callee, "(t, 0);") : statements[random() % std::size(statements)], '}');
+        }
+        return body;
+    };
+    std::vector<std::string> bodies;
+    for (int function = 0; function < functions; ++function)
+        bodies.push_back(makeBody(function));
+    const auto wholeText = [&] {
+        std::string text;
+        for (int function = 0; function < functions; ++function)
+            append(text, "uint f", function, "(TensorView<float> t, uint n) {", bodies[function], "return n; }\n",
+                   "[CUDAKernel] void k", function, "(TensorView<float> t) { f", function, "(t, 0); }\n");
+        return text;
+    };
+    Document document(wholeText());
+    for (int step = 0; step < 300; ++step) {
+        for (size_t edits = 1 + random() % 2; edits > 0; --edits) {
+            const auto function = static_cast<int>(random() % functions);
+            const std::string old = std::exchange(bodies[function], makeBody(function));
+            document.editBody(old, bodies[function]);
+        }
+        INFO(wholeText());
+        REQUIRE(document.check() == Document(wholeText()).check());
+    }
 }
 
 TEST_CASE("a tensor's rank, reads and writes are found through calls and fields") {

@@ -89,7 +89,6 @@ TEST_CASE("an edit in a body replaces that body alone") {
     const Body* body = unit.bodyAt(sample.find("sqrt"));
     const Decl* kernel = unit.declarations().back();
     const Stmt* kernelTree = &statementsOf(*kernel->body);
-    // The second and third leave the braces unpaired or define a macro, which takes the whole file to tell.
     for (const char* replacement : {"cbrt(2 * ", "if (a) {\n        g(", "\n#define Z\nz("}) {
         const Change change = unit.update(source(edited(edited(sample, "__LINE__", "1"), "sqrt(", replacement)));
         CHECK(!change.declarations);
@@ -101,14 +100,25 @@ TEST_CASE("an edit in a body replaces that body alone") {
     }
 }
 
-TEST_CASE("an edit in a body reads nothing outside it") {
+TEST_CASE("an edit reads nothing far from it") {
+    const std::string text = concat(sample.substr(0, sample.find("[CUDAKernel]")), "void last() {\n    pad();\n}\n");
+    const std::pair<const char*, const char*> edits[] = {
+        {"total = 0", "total = 1 + 1"},        {"total = 0;", "if (a) {"},       {"total = 0", "total = \"open"},
+        {"total = 0", "total = SQUARE(,)"},    {"pad();", "while (a) { pad();"}, {"int n = 2", "int n"},
+        {"void last", "int added;\nvoid last"}};
     int reads = 0;
-    Unit unit(source(sample), {{}, [&](std::string_view path, const SourceFile& from) {
-                                   ++reads;
-                                   return options.findInclude(path, from);
-                               }});
-    CHECK(unit.update(source(edited(sample, "total = 0", "total = 1 + 1"))).bodies.size() == 1);
-    CHECK(reads == 1);
+    Unit unit(source(text), {{}, [&](std::string_view path, const SourceFile& from) {
+                                 ++reads;
+                                 return options.findInclude(path, from);
+                             }});
+    for (const auto& [from, to] : edits) {
+        INFO(to);
+        for (const std::string& version : {edited(text, from, to), text}) {
+            unit.update(source(version));
+            CHECK(everythingIn(unit, 0) == everythingIn(Unit(source(version), options), 0));
+        }
+        CHECK(reads == 1);
+    }
 }
 
 TEST_CASE("an edit of a comment changes no tree") {
@@ -130,13 +140,39 @@ TEST_CASE("an edit of a declaration keeps the trees of the others") {
 TEST_CASE("after any edits, a unit equals one parsed afresh") {
     std::mt19937 random(1);
     Unit unit(source(sample), options);
+    // With __LINE__ in it, a file is read whole whenever its lines move.
+    const std::string plain =
+        concat(edited(sample, "__LINE__", "1"), "void a() {\n}\nint b;\nvoid c() {\n    a();\n}\n");
     std::string text;
-    for (int step = 0; step < 600; ++step) {
-        text = mutated(step % 3 == 0 ? sample : text, random);
+    for (int step = 0; step < 3000; ++step) {
+        text = step % 4 != 0 ? mutated(text, random) : step < 400 ? sample : plain;
         unit.update(source(text));
         const auto offset = static_cast<uint32_t>(random() % text.size());
         INFO(text);
         REQUIRE(everythingIn(unit, offset) == everythingIn(Unit(source(text), options), offset));
+    }
+}
+
+TEST_CASE("a new version of a file has the lines of one read afresh") {
+    std::mt19937 random(3);
+    const auto scribble = [&](size_t length) {
+        std::string text;
+        while (text.size() < length)
+            text += "a\r\n"[random() % 3];
+        return text;
+    };
+    const auto startsOf = [](const SourceFile& file) {
+        std::string starts;
+        for (uint32_t line = 0; line < file.lineCount(); ++line)
+            append(starts, file.lineStart(line), ' ');
+        return starts;
+    };
+    CHECK(startsOf(SourceFile("", "a\r\nb\rc\n\r")) == "0 3 5 7 8 ");
+    for (int step = 0; step < 2000; ++step) {
+        const SourceFile earlier("", scribble(random() % 8));
+        std::string text = earlier.text();
+        text.replace(random() % (text.size() + 1), random() % 3, scribble(random() % 3));
+        REQUIRE(startsOf(SourceFile(earlier, text)) == startsOf(SourceFile("", text)));
     }
 }
 

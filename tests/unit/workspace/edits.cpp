@@ -42,6 +42,23 @@ TEST_CASE("an edit in a body checks that body alone") {
     CHECK_EQ(codesOf(workspace), "");
 }
 
+TEST_CASE("the types that edited bodies declared do not pile up") {
+    Workspace workspace;
+    const auto revisionAfterEdit = [&](int step) {
+        std::string fields;
+        for (int field = 0; field < 500; ++field)
+            append(fields, "int field", field, ';');
+        workspace.files().setBuffer(mainPath, concat("int f() { struct Local { ", fields, " }; return ", step, "; }"));
+        CHECK_EQ(codesOf(workspace), "");
+        return workspace.open(mainPath)->declarationsRevision();
+    };
+    const uint64_t first = revisionAfterEdit(0);
+    CHECK_EQ(revisionAfterEdit(1), first);
+    for (int step = 2; step < 40; ++step)
+        revisionAfterEdit(step);
+    CHECK_NE(revisionAfterEdit(40), first);
+}
+
 TEST_CASE("a file that appears, changes or goes is noticed by its users") {
     for (const char* directive : {"import lib;", "#include \"lib.slang\""}) {
         Workspace workspace;
