@@ -79,7 +79,7 @@ void updatePair<T : IDifferentiable>(inout DifferentialPair<T> p, T newPrimal, T
 }
 
 /// `x`, as a constant that no derivative flows through.
-[Differentiable] [__primitive("detach")] T detach<T>(T x);
+[Differentiable] [__primitive("detach")] T detach<T : IDifferentiable>(T x);
 
 /// The derivative of a type that has nothing to differentiate.
 struct NullDifferential : IDifferentiable

@@ -294,19 +294,19 @@ int __alignOf<T>() { return __sizeOf<__AfterOneByte<T>>() - __sizeOf<T>(); }
 int __offsetOf<T, F>(__ref T whole, __ref F field) { return int(uint64_t(&field) - uint64_t(&whole)); }
 
 /// Reads through a pointer that is a multiple of `alignment`.
-T loadAligned<let alignment : int, T>(T* ptr) { return *ptr; }
+T loadAligned<let alignment : int, T>(Ptr<T, Access.ReadWrite, AddressSpace.Generic> ptr) { return *ptr; }
 /// Writes through a pointer that is a multiple of `alignment`.
-void storeAligned<let alignment : int, T>(T* ptr, T value) { *ptr = value; }
+void storeAligned<let alignment : int, T>(Ptr<T, Access.ReadWrite, AddressSpace.Generic> ptr, T value) { *ptr = value; }
 
 /// Reads through a pointer, and sees what the threads of `scope` have stored coherently.
-T loadCoherent<let alignment : int, let scope : MemoryScope, T>(T* ptr)
+T loadCoherent<let alignment : int, let scope : MemoryScope, T>(Ptr<T, Access.ReadWrite, AddressSpace.Generic> ptr)
 {
     DeviceMemoryBarrier();
     return *ptr;
 }
 
 /// Writes through a pointer, so that the threads of `scope` can load it coherently.
-void storeCoherent<let alignment : int, let scope : MemoryScope, T>(T* ptr, T value)
+void storeCoherent<let alignment : int, let scope : MemoryScope, T>(Ptr<T, Access.ReadWrite, AddressSpace.Generic> ptr, T value)
 {
     *ptr = value;
     DeviceMemoryBarrier();

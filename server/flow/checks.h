@@ -18,6 +18,11 @@ void checkExpressions(const Function& function, Findings& findings);
 /// Guards that let an index reach a tensor's size.
 void checkGuards(const Function& function, Findings& findings);
 
+/// An integer division by a written zero, or a `static_assert` that is false for any generic arguments.
+bool alwaysFails(Program& program, const Expr& expr);
+/// Reports those that control can reach.
+void reportFailures(const Function& function, std::span<const Expr* const> failing, Findings& findings);
+
 /// Whether `start; loop` counts a variable from one constant to another, as slangc needs to see it.
 bool isCountedLoop(Program& program, const Stmt& start, const Stmt& loop);
 

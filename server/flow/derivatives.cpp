@@ -108,7 +108,8 @@ private:
         switch (expr.kind) {
         case ExprKind::Variable: {
             const Decl& variable = *expr.target.decl;
-            return isOwn(variable) ? get(&variable) : varies;
+            const bool isOutput = variable.direction == Direction::Out && !variable.has(Modifier::NoDiff);
+            return isOwn(variable) ? get(&variable) | (isOutput ? carries : 0) : varies;
         }
         case ExprKind::This: return get(&function.decl);
         case ExprKind::Current: return current_;
@@ -233,16 +234,19 @@ private:
                 wanted_ |= bits;
         if (bits & carries)
             if (const std::string why = obstacleAt(place); !why.empty())
-                reportOnce(place, {Code::LostDerivative,
-                                   place.span,
-                                   concat("the derivative of this value is lost, since ", why,
-                                          "; store 'detach' of it if that is meant"),
-                                   {},
-                                   expr.readsTarget ? std::nullopt
-                                                    : std::optional(Finding::Edit{"Drop the derivative with 'detach'",
-                                                                                  value.span, "detach(", ")"})});
+                reportLoss(place, why, expr.readsTarget ? nullptr : &value);
         store(place, bits);
         return bits;
+    }
+
+    /// The fix goes around `value`, if there is one.
+    void reportLoss(const Expr& place, const std::string& why, const Expr* value) {
+        Finding finding{
+            Code::LostDerivative, place.span,
+            concat("the derivative of this value is lost, since ", why, "; store 'detach' of it if that is meant")};
+        if (value)
+            finding.fix = {"Drop the derivative with 'detach'", value->span, "detach(", ")"};
+        reportOnce(place, std::move(finding));
     }
 
     void reportOnce(const Expr& expr, Finding finding) {
@@ -297,7 +301,12 @@ private:
         set(&variable, inMemory_.contains(&variable) ? throughMemory(bits) : bits);
     }
 
-    void declare(Decl& variable, const Expr* value) override { keep(variable, value ? evaluate(*value) : varies); }
+    void declare(Decl& variable, const Expr* value) override {
+        const Bits bits = value ? evaluate(*value) : varies;
+        if (value && (bits & carries) && !isOwn(variable))
+            reportLoss(*value, concat('\'', variable.name, "' is 'static'"), value);
+        keep(variable, bits);
+    }
 
     void leave(const Stmt* stmt) override {
         const Bits result = stmt && stmt->value ? evaluate(*stmt->value) : 0;

@@ -112,7 +112,10 @@ void checkExpressions(const Function& function, Findings& findings) {
             checkComma(function.program, expr, wanted, findings);
         seenCommas.insert(expr.operands.begin(), expr.operands.end());
     };
+    std::vector<const Expr*> failing;
     forEachExpr(function.body, [&](const Expr& expr) {
+        if (alwaysFails(function.program, expr))
+            failing.push_back(&expr);
         visitComma(expr, expr.type);
         if (expr.kind == ExprKind::Convert)
             visitComma(withoutConversions(expr), expr.type);
@@ -122,6 +125,8 @@ void checkExpressions(const Function& function, Findings& findings) {
             if (expr.operands[i]->kind == ExprKind::Index && mayWrite(directionOf(function.program, expr, i)))
                 checkWrittenPart(function.program, expr, *expr.operands[i], findings);
     });
+    if (!failing.empty())
+        reportFailures(function, failing, findings);
 }
 
 } // namespace slanglens::flow

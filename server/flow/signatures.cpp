@@ -104,7 +104,7 @@ void checkSignature(Program& program, Decl& function, Findings& findings) {
         findings.push_back({Code::KernelSignature, function.span,
                             concat("the kernel '", function.name, "' cannot return '", sema::show(function.type),
                                    "'; return 'void', and write the result to a tensor")});
-    if (hasDifferentiableAttribute(function))
+    if (hasDifferentiableAttribute(function) || function.attribute(NAME("TreatAsDifferentiable")))
         checkDifferentiableKernel(program, function, findings);
     if (function.attribute(NAME("AutoPyBindCUDA")))
         checkBinding(program, function, NAME("TensorView"), findings);

@@ -1,49 +1,70 @@
 // The attributes of declarations.
 
 #include "sema/checker.h"
+#include "sema/places.h"
 
 #include <algorithm>
 
 namespace slanglens::sema {
 namespace {
 
-enum class Target : uint8_t { Any, Function, Loop, Interface, Enum, Variable, Other };
-
 struct AttributeRule {
     std::string_view name;
-    Target target = Target::Any;
+    Places places;
     size_t fewestArguments = 0;
     size_t mostArguments = SIZE_MAX;
 };
 
+constexpr Places function{place::function, "a function"};
+constexpr Places callable{place::callable, "a function, a constructor or an accessor"};
+constexpr Places accessor{place::accessor, "an accessor"};
+constexpr Places variable{place::variable, "a variable"};
+constexpr Places type{place::type, "a type"};
+constexpr Places interface{place::interface, "an interface"};
+constexpr Places enumeration{place::enumeration, "an enum"};
+constexpr Places declaration{place::declaration, "a declaration"};
+constexpr Places loop{place::loop, "a loop"};
+constexpr Places branch{place::branch, "an 'if'"};
+constexpr Places choice{place::choice, "a 'switch'"};
+constexpr Places branchOrChoice{place::branch | place::choice, "an 'if' or a 'switch'"};
+constexpr Places anywhere{UINT32_MAX, ""};
+
 // clang-format off
 constexpr AttributeRule rules[] = {
-    {"AutoPyBindCUDA", Target::Function, 0, 0}, {"CUDADeviceExport", Target::Function, 0, 0},
-    {"CUDAHost", Target::Function, 0, 0}, {"CUDAKernel", Target::Function, 0, 0},
-    {"CudaDeviceExport", Target::Function, 0, 0}, {"CudaHost", Target::Function, 0, 0},
-    {"CudaKernel", Target::Function, 0, 0}, {"TorchEntryPoint", Target::Function, 0, 0},
-    {"BackwardDerivative", Target::Function, 1, 1}, {"BackwardDerivativeOf", Target::Function, 1, 1},
-    {"ForwardDerivative", Target::Function, 1, 1}, {"ForwardDerivativeOf", Target::Function, 1, 1},
-    {"PrimalSubstitute", Target::Function, 1, 1}, {"PrimalSubstituteOf", Target::Function, 1, 1},
-    {"Shader", Target::Function, 1, 1}, {"shader", Target::Function, 1, 1},
-    {"BackwardDifferentiable", Target::Function, 0, 1}, {"Differentiable", Target::Function, 0, 1},
-    {"ForwardDifferentiable", Target::Function, 0, 1}, {"PreferCheckpoint", Target::Function, 0, 1},
-    {"PreferRecompute", Target::Function, 0, 1}, {"WaveSize", Target::Function, 0, 1},
-    {"NumThreads", Target::Function, 1, 3}, {"numthreads", Target::Function, 1, 3},
-    {"ForceInline", Target::Function, 0, 0}, {"NoDiffThis", Target::Function, 0, 0},
-    {"noinline", Target::Function, 0, 0}, {"mutating", Target::Function, 0, 0}, {"nonmutating", Target::Function, 0, 0},
-    {"ForceUnroll", Target::Loop, 0, 1}, {"unroll", Target::Loop, 0, 1}, {"MaxIters", Target::Loop, 1, 1},
-    {"loop", Target::Loop, 0, 0}, {"fastopt", Target::Loop, 0, 0}, {"allow_uav_condition", Target::Loop, 0, 0},
-    {"anyValueSize", Target::Interface, 1, 1}, {"Flags", Target::Enum, 0, 0}, {"UnscopedEnum", Target::Enum, 0, 0},
-    {"DerivativeMember", Target::Variable, 1, 1}, {"COM"}, {"DerivativeGroupLinear"}, {"DerivativeGroupQuad"},
-    {"DllExport"}, {"DllImport"}, {"ExperimentalModule"}, {"HasTrivialForwardDerivative"}, {"KnownBuiltin"},
-    {"MaximallyReconverges"}, {"MaybeDifferentiable"}, {"NoDiscard"}, {"NoRefInline"}, {"NonUniformReturn"},
-    {"OverloadRank"}, {"PyExport"}, {"QuadDerivatives"}, {"RemovedSince"}, {"RequireFullQuads"}, {"RequirePrelude"},
-    {"Shader64BitIndexing"}, {"SpecializationConstant"}, {"Specialize"}, {"TreatAsDifferentiable"}, {"allow"},
-    {"branch"}, {"builtin"}, {"call"}, {"constref"}, {"deprecated"}, {"disable_array_flattening"}, {"domain"},
-    {"earlydepthstencil"}, {"flatten"}, {"forcecase"}, {"format"}, {"gl_binding"}, {"instance"}, {"maxtessfactor"},
-    {"maxvertexcount"}, {"open"}, {"outputcontrolpoints"}, {"outputtopology"}, {"partitioning"}, {"patchconstantfunc"},
-    {"push_constant"}, {"raypayload"}, {"require"}, {"sealed"}, {"shader_record"},
+    {"AutoPyBindCUDA", function, 0, 0}, {"CUDADeviceExport", function, 0, 0}, {"CUDAHost", function, 0, 0},
+    {"CUDAKernel", function, 0, 0}, {"CudaDeviceExport", function, 0, 0}, {"CudaHost", function, 0, 0},
+    {"CudaKernel", function, 0, 0}, {"TorchEntryPoint", function, 0, 0}, {"Shader", function, 1, 1},
+    {"shader", function, 1, 1}, {"WaveSize", function, 0, 1}, {"NumThreads", function, 1, 3},
+    {"numthreads", function, 1, 3}, {"DerivativeGroupLinear", function}, {"DerivativeGroupQuad", function},
+    {"DllExport", function}, {"DllImport", function, 1}, {"MaximallyReconverges", function},
+    {"QuadDerivatives", function}, {"RequireFullQuads", function}, {"Shader64BitIndexing", declaration},
+    {"domain", function}, {"earlydepthstencil", function}, {"instance", function}, {"maxtessfactor", function},
+    {"maxvertexcount", function}, {"outputcontrolpoints", function}, {"outputtopology", function},
+    {"partitioning", function}, {"patchconstantfunc", function},
+
+    {"BackwardDerivative", callable, 1, 1}, {"BackwardDerivativeOf", callable, 1, 1},
+    {"ForwardDerivative", callable, 1, 1}, {"ForwardDerivativeOf", callable, 1, 1},
+    {"PrimalSubstitute", callable, 1, 1}, {"PrimalSubstituteOf", callable, 1, 1},
+    {"BackwardDifferentiable", callable, 0, 1}, {"Differentiable", callable, 0, 1},
+    {"ForwardDifferentiable", callable, 0, 1}, {"PreferCheckpoint", callable, 0, 1},
+    {"PreferRecompute", callable, 0, 1}, {"ForceInline", callable, 0, 0}, {"NoDiffThis", callable, 0, 0},
+    {"noinline", callable, 0, 0}, {"mutating", callable, 0, 0}, {"constref", callable}, {"NoDiscard", callable},
+    {"NonUniformReturn", callable}, {"OverloadRank", callable}, {"nonmutating", accessor, 0, 0},
+
+    {"DerivativeMember", variable, 1, 1}, {"SpecializationConstant", variable}, {"format", variable},
+    {"push_constant", variable}, {"PyExport", type}, {"open", type}, {"sealed", type}, {"raypayload", type},
+    {"anyValueSize", interface, 1, 1}, {"COM", interface, 1}, {"Specialize", interface},
+    {"Flags", enumeration, 0, 0}, {"UnscopedEnum", enumeration, 0, 0},
+
+    {"ExperimentalModule", declaration}, {"HasTrivialForwardDerivative", declaration}, {"KnownBuiltin", declaration},
+    {"MaybeDifferentiable", declaration}, {"RemovedSince", declaration}, {"RequirePrelude", declaration},
+    {"TreatAsDifferentiable", declaration}, {"builtin", declaration}, {"deprecated", declaration, 1},
+    {"disable_array_flattening", declaration}, {"gl_binding", declaration}, {"require", declaration},
+    {"shader_record", declaration}, {"NoRefInline", anywhere}, {"allow", anywhere},
+
+    {"ForceUnroll", loop, 0, 1}, {"unroll", loop, 0, 1}, {"MaxIters", loop, 1, 1}, {"loop", loop, 0, 0},
+    {"fastopt", loop, 0, 0}, {"allow_uav_condition", loop, 0, 0}, {"branch", branchOrChoice}, {"flatten", branch},
+    {"forcecase", choice}, {"call", choice},
 };
 // clang-format on
 
@@ -82,17 +103,19 @@ bool checkUserAttribute(Program& program, Checker& checker, const syntax::Attrib
     return true;
 }
 
-Target targetOf(const Decl* decl) {
-    switch (decl->kind) {
-    case DeclKind::Interface: return Target::Interface;
-    case DeclKind::Enum: return Target::Enum;
-    case DeclKind::Variable: return Target::Variable;
-    default: return isOverloadable(decl) || decl->kind == DeclKind::Property ? Target::Function : Target::Other;
+uint32_t placeOf(const syntax::Stmt& statement) {
+    switch (statement.kind) {
+    case syntax::StmtKind::For:
+    case syntax::StmtKind::While:
+    case syntax::StmtKind::DoWhile: return place::loop;
+    case syntax::StmtKind::If: return place::branch;
+    case syntax::StmtKind::Switch: return place::choice;
+    default: return place::otherStatement;
     }
 }
 
 /// Checks its place and its number of arguments. False if there is nothing more to check.
-bool checkForm(Checker& checker, const syntax::Attribute& attribute, Target target) {
+bool checkForm(Checker& checker, const syntax::Attribute& attribute, uint32_t place) {
     const std::string_view name = attribute.name.text();
     const auto* rule = std::ranges::find(rules, name, &AttributeRule::name);
     if (rule == std::end(rules)) {
@@ -107,11 +130,9 @@ bool checkForm(Checker& checker, const syntax::Attribute& attribute, Target targ
             .slangNumber = 31000;
         return false;
     }
-    constexpr std::string_view targetNames[] = {"", "a function", "a loop", "an interface", "an enum", "a variable"};
     const size_t count = attribute.arguments.size();
-    if (rule->target != Target::Any && rule->target != target)
-        checker.error(Code::InvalidAttribute, attribute.span, "[", name, "] goes only on ",
-                      targetNames[static_cast<int>(rule->target)]);
+    if (!(rule->places.bits & place))
+        checker.error(Code::InvalidAttribute, attribute.span, "[", name, "] goes only on ", rule->places.name);
     else if (count < rule->fewestArguments)
         checker.error(Code::InvalidAttribute, attribute.span, "[", name, "] needs ",
                       counted(rule->fewestArguments, "argument"));
@@ -129,12 +150,15 @@ void checkMeaning(Checker& checker, Decl* decl, const syntax::Attribute& attribu
         checkThreadCounts(checker, attribute);
     else if (name == NAME("WaveSize"))
         checkWaveSize(checker, attribute);
+    else if ((name == NAME("shader") || name == NAME("Shader")) &&
+             attribute.arguments[0]->kind != syntax::ExprKind::String)
+        checker.error(Code::InvalidAttribute, attribute.span, "the stage goes in quotes, as in [shader(\"compute\")]");
     else if (name == NAME("NoDiscard") && decl->type && decl->type->is(TypeKind::Void))
         checker.error(Code::InvalidAttribute, decl->span, "[NoDiscard] needs a function that returns a value");
     else if (name == NAME("TreatAsDifferentiable") && decl->isRequirement())
         checker.error(Code::InvalidAttribute, attribute.span,
                       "[TreatAsDifferentiable] cannot go on a requirement; use [MaybeDifferentiable]");
-    else if (name == NAME("MaybeDifferentiable") && !decl->isRequirement())
+    else if (name == NAME("MaybeDifferentiable") && isOverloadable(decl) && !decl->isRequirement())
         checker.error(Code::InvalidAttribute, attribute.span,
                       "[MaybeDifferentiable] goes only on a requirement of an interface");
 }
@@ -151,21 +175,18 @@ std::span<const std::string_view> attributeNames() {
     return names;
 }
 
-void validateAttributes(Program& program, Decl* decl) {
-    Checker checker(program, decl);
+void validateAttributes(Program& program, Checker& checker, Decl* decl) {
     for (const syntax::Attribute* attribute : decl->syntax->attributes) {
         const bool isKnown = std::ranges::count(rules, attribute->name.text(), &AttributeRule::name) != 0;
         if ((isKnown || !checkUserAttribute(program, checker, *attribute)) &&
-            checkForm(checker, *attribute, targetOf(decl)))
+            checkForm(checker, *attribute, placeOf(*decl)))
             checkMeaning(checker, decl, *attribute);
     }
 }
 
 void validateAttributes(Checker& checker, const syntax::Stmt& statement) {
-    const bool isLoop = statement.kind == syntax::StmtKind::For || statement.kind == syntax::StmtKind::While ||
-                        statement.kind == syntax::StmtKind::DoWhile;
     for (const syntax::Attribute* attribute : statement.attributes)
-        checkForm(checker, *attribute, isLoop ? Target::Loop : Target::Other);
+        checkForm(checker, *attribute, placeOf(statement));
 }
 
 } // namespace slanglens::sema

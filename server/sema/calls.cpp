@@ -1,6 +1,7 @@
 // Builds calls, and explains those that cannot be made.
 
 #include "sema/checker.h"
+#include "sema/derivatives.h"
 #include "sema/numeric.h"
 
 #include <algorithm>
@@ -199,11 +200,22 @@ void Checker::checkCallRules(const Expr* call, Span nameSpan) {
         error(Code::InvalidOperands, call->span, "'", decl->name, "' can throw, so the call needs 'try'");
     if (decl->module->isLibrary && decl->name == NAME("static_assert"))
         checkStaticAssert(call);
+    if (call->hasReceiver && decl->isRequirement())
+        for (const Expr* argument : call->operands.subspan(1))
+            requireSameObject(call->operands[0], argument);
+    if (!program_.userExtensions.empty())
+        for (const Constraint& stated : constraintsOf(program_, decl))
+            if (stated.kind == ConstraintKind::Conforms && !stated.isOptional)
+                requireConformanceInReach(substitute(program_, stated.subject, call->target),
+                                          substitute(program_, stated.bound, call->target), nameSpan);
     if (!call->derivatives.empty()) {
         const DerivativeInfo& info = derivativeInfoOf(program_, decl);
         const bool needsBackward = call->derivatives[0] == Derivative::Backward;
-        if (!(needsBackward ? info.isBackward : info.isForward) && !decl->attribute(NAME("MaybeDifferentiable")))
-            error(Code::NotDifferentiable, nameSpan, "'", decl->name, "' is not ", info.isForward ? "backward " : "",
+        if (!(needsBackward ? info.isBackward : hasForwardDerivative(program_, decl)))
+            error(Code::NotDifferentiable, nameSpan, "'", decl->name, "' is not ",
+                  !info.isForward ? ""
+                  : needsBackward ? "backward "
+                                  : "forward ",
                   "differentiable; mark it [Differentiable] or give it a custom derivative");
     }
     if (scope_->module->isLibrary || !decl->syntax || decl->syntax->attributes.empty())

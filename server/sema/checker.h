@@ -158,6 +158,8 @@ public:
 
     // operators.cpp
     Expr* makeAssign(Expr* target, Expr* value, Span span);
+
+    // pointers.cpp
     Expr* makeAddress(Expr* target, Span span);
 
     // conversions.cpp
@@ -229,7 +231,6 @@ private:
     Operand namespaceMember(const Operand& base, Name name, Span span, Span nameSpan);
     Expr* makeSwizzle(Expr* base, Name name, Span span);
     Expr* makeStorage(DeclRef storage, Expr* receiver, Exprs indices, Span span);
-    Expr* makeDereference(Expr* pointer, Span span);
     Expr* unwrap(Expr* value);
     Expr* toBase(Expr* object, const Type* base);
     Operand checkIndex(const syntax::Expr& syntax);
@@ -271,11 +272,21 @@ private:
     Expr* makeOperator(Operator op, Exprs operands, Span span, Span operatorSpan);
     Expr* overloadedOperator(Name name, Exprs operands, Span span, bool exactOnly, std::optional<Modifier> fixity = {});
     Expr* builtinBinary(Operator op, Expr* left, Expr* right, Span span);
-    Expr* pointerBinary(Operator op, Expr* left, Expr* right, Span span);
     Expr* builtinUnary(Operator op, Expr* operand, Span span);
     Expr* makeUpdate(Operator op, Expr* target, Expr* value, Span span, Span operatorSpan);
     Expr* enumAsTag(Expr* value);
     bool requireAssignable(const Expr* target, std::string_view use);
+
+    // pointers.cpp
+    Expr* makeDereference(Expr* pointer, Span span);
+    /// `__getAddress`, which unlike `&` tells the address space.
+    Expr* makeAddressInSpace(Expr* target, Span span);
+    Expr* pointerBinary(Operator op, Expr* left, Expr* right, Span span);
+
+    // interface_uses.cpp
+    void requireConformanceInReach(const Type* type, const Type* interface, Span span);
+    /// `part` is of an associated type of some interface value, which must be the one behind `owner`.
+    void requireSameObject(const Expr* owner, const Expr* part);
 
     // conversions.cpp
     Conversion classify(Expr* value, const Type* to, bool isExplicit = false);
@@ -292,6 +303,7 @@ private:
     Expr* readStruct(const Type* type, Exprs& items, Span span);
     Expr* constructStruct(const Type* type, Exprs arguments, Span span);
     Expr* constructShaped(const Type* type, Exprs arguments, Span span);
+    Expr* tooManyValues(const Type* type, const Expr* extra);
     Expr* defaultValue(const Type* type, Span span);
     Operand constructorsOf(const Type* type, Span span);
 

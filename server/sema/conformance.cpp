@@ -281,6 +281,12 @@ bool conformsToLibrary(Program& program, const Type* type, Name interface) {
     return !type->hasError && !wanted->hasError && conformsTo(program, type, wanted);
 }
 
+bool isInReach(const Decl* container, const Type* type, const Module* from) {
+    const Module* home = container->module;
+    return container->kind != DeclKind::Extension || home->isLibrary || home == from ||
+           std::ranges::count(from->imports, home) || (type->decl && type->decl->module == home);
+}
+
 const Type* conformerOf(DeclRef requirement) {
     return requirement.arguments[enclosingType(requirement.decl->parent)->generics.size() - 1];
 }

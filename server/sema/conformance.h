@@ -12,6 +12,9 @@ const Facets& facetsOf(Program& program, const Type* type);
 const Facet* findInterface(Program& program, const Type* type, const Decl* interface);
 bool conformsToLibrary(Program& program, const Type* type, Name interface);
 
+/// An extension of `type` counts only where its module is imported, unless that is the module of the type itself.
+bool isInReach(const Decl* container, const Type* type, const Module* from);
+
 /// A member, with the arguments of its container.
 struct Member {
     DeclRef reference;

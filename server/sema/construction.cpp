@@ -5,6 +5,7 @@
 #include "sema/numeric.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace slanglens::sema {
 namespace {
@@ -40,6 +41,29 @@ bool isSingle(const Type* type) {
 }
 
 bool isLibraryStruct(const Type* type) { return isStruct(type) && type->decl->module->isLibrary; }
+
+bool needsValue(const Type* type) {
+    return isLibraryType(type, NAME("TensorView")) || isLibraryType(type, NAME("DiffTensorView")) ||
+           isLibraryType(type, NAME("TorchTensor")) || isLibraryType(type, NAME("DifferentialPair"));
+}
+
+/// A field of the struct, from position `first` on, that a list cannot leave out; or null.
+const Decl* requiredField(Program& program, const Type* type, size_t first, Set<const Type*>& seen) {
+    const DepthGuard guard(program);
+    if (!isStruct(type) || isLibraryStruct(type) || hasOwnConstructors(program, type) || guard.isExceeded() ||
+        !seen.insert(type).second)
+        return nullptr;
+    for (Decl* field : fieldsOf(program, type->decl) | std::views::drop(first)) {
+        const Type* part = fieldType(program, type, field);
+        while (part->is(TypeKind::Array))
+            part = part->element();
+        // A field of a generic type is judged as it was declared.
+        if (field->syntax && !field->syntax->value && !isAbstract(field->type) &&
+            (needsValue(part) || requiredField(program, part, 0, seen)))
+            return field;
+    }
+    return nullptr;
+}
 
 } // namespace
 
@@ -152,6 +176,11 @@ Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
     return make(ExprKind::Aggregate, type, span, members);
 }
 
+Expr* Checker::tooManyValues(const Type* type, const Expr* extra) {
+    return error(Code::WrongArguments, extra->span, "too many values for ", quoted(type),
+                 isStruct(type) ? concat(", which has ", counted(fieldsOf(program_, type->decl).size(), "field")) : "");
+}
+
 Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
     const Type* element = type->element();
     const auto wanted = componentCount(type);
@@ -167,6 +196,9 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
             return nullptr;
         if (isMatrix && part->is(TypeKind::Vector) && componentCount(part) > 1 &&
             part->arguments[1] != type->arguments[2])
+            return nullptr;
+        // A generic element takes no other number unless that is its only argument.
+        if (isAbstract(element) && !isShaped(part) && argument->type != element && !scope_->module->isLibrary)
             return nullptr;
         parts.push_back(convert(argument, part, true));
         given += *componentCount(part);
@@ -190,14 +222,15 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
     // Before Slang 2026, the scalar of float4(float2, float) fills two elements.
     if (!isMatrix && wanted == 4 && given == 3 && parts.size() == 2 && scope_->module->languageVersion < 2026)
         useTwice(parts[isShaped(parts[0]->type) && componentCount(parts[0]->type) == 2]);
-    // slangc reads uint3(x, 1), where only the literal needs converting, as uint3(x, x, 1).
+    // slangc reads uint3(x, 1), where one argument is a literal of another type, as uint3(x, x, 1).
     if (!isMatrix && wanted == 3 && given == 2 && parts.size() == 2 &&
         numberKind(program_, element) == NumberKind::Integer) {
-        const bool isLiteralFirst = arguments[0]->kind == ExprKind::Integer && arguments[0]->type != element;
-        const Expr* literal = arguments[!isLiteralFirst];
-        if (literal->kind == ExprKind::Integer && literal->type != element &&
-            arguments[isLiteralFirst]->type == element)
-            useTwice(parts[isLiteralFirst]);
+        const auto isConvertedLiteral = [&](const Expr* argument) {
+            return argument->kind == ExprKind::Integer && argument->type != element &&
+                   !argument->type->is(Scalar::Bool);
+        };
+        if (isConvertedLiteral(arguments[0]) != isConvertedLiteral(arguments[1]))
+            useTwice(parts[isConvertedLiteral(arguments[0])]);
     }
     return given == wanted ? make(ExprKind::Compose, type, span, parts) : nullptr;
 }
@@ -224,6 +257,13 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     Exprs items = arguments;
     Expr* made = nullptr;
     const auto fields = fieldsOf(program_, type->decl);
+    Set<const Type*> seen;
+    if (const Decl* field = requiredField(program_, type, arguments.size(), seen))
+        return error(Code::WrongArguments, span, quoted(type), " needs a value for '", field->name,
+                     "', which has no default");
+    if (isLibraryType(type, NAME("DifferentialPair")) && arguments.size() != 2)
+        return error(Code::WrongArguments, span, quoted(type),
+                     " takes a value and its derivative; for a zero derivative, use diffPair(value)");
     // With one argument for each field, a scalar fills a whole vector.
     const bool isMemberwise = arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
                                   return field->index < arguments.size()
@@ -241,8 +281,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     }
     made = readStruct(type, items, span);
     if (!items.empty())
-        return error(Code::WrongArguments, items[0]->span, "too many values for ", quoted(type), ", which has ",
-                     counted(fields.size(), "field"));
+        return tooManyValues(type, items[0]);
     for (Decl* field : fields)
         if (!isLibraryStruct(type) && field->syntax && !field->syntax->value &&
             visibilityOf(field) < visibilityOf(type->decl) && field->index < arguments.size() &&
@@ -260,9 +299,10 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
     if (isLibraryType(type, NAME("Optional")) && items.size() == 1)
         return convert(items[0], type);
     if (isStruct(type))
-        return items.empty() && isLibraryStruct(type) ? defaultValue(type, span) : constructStruct(type, items, span);
+        return items.empty() && isLibraryStruct(type) && !isLibraryType(type, NAME("DifferentialPair"))
+                   ? defaultValue(type, span)
+                   : constructStruct(type, items, span);
     if (items.empty() && !(type->is(TypeKind::Array) && type->arguments.size() == 1)) {
-
         if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
             if (const Operand constructors = constructorsOf(type, span); !constructors.candidates.empty())
                 if (const Fit fit = chooseOverload(constructors, {}); fit.progress == Fit::Progress::Applicable)
@@ -283,7 +323,7 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
     if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
         return construct(type, items, span);
     Expr* made = isSingle(type) ? readValue(type, items, span) : readAggregate(type, items, span);
-    return items.empty() ? made : error(Code::WrongArguments, items[0]->span, "too many values for ", quoted(type));
+    return items.empty() ? made : tooManyValues(type, items[0]);
 }
 
 Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
@@ -299,6 +339,8 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
     const bool hasConstructor = fit.progress == Fit::Progress::Applicable;
     if (arguments.size() == 1) {
         Expr* only = arguments[0];
+        if (isShaped(type) && only->type->is(TypeKind::InitializerList) && only->operands.size() > 1)
+            return error(Code::WrongArguments, only->span, quoted(type), " takes its elements without the braces");
         const Conversion conversion = classify(only, type, true);
         const bool prefersConstructor =
             hasConstructor && conversion.kind != Conversion::Kind::Convert && only->type != type;
@@ -312,6 +354,10 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
             (isStruct(type) || type->is(TypeKind::Array)))
             return defaultValue(type, span);
     }
+    // Only a list in braces spreads its values over the parts of fields.
+    if (isStruct(type) && constructors.candidates.empty() && !baseStruct(program_, type) && !isLibraryStruct(type))
+        if (const size_t count = fieldsOf(program_, type->decl).size(); arguments.size() > count)
+            return tooManyValues(type, arguments[count]);
     if (isStruct(type))
         return constructStruct(type, arguments, span);
     if (isShaped(type) && arguments.size() > 1)
@@ -322,7 +368,11 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
     if (type->is(TypeKind::Tuple) &&
         std::ranges::any_of(arguments, [](const Expr* argument) { return isPack(argument->type); }))
         return make(ExprKind::Aggregate, type, span, arguments);
-    if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple))
+    // One row alone reads as a list, so the other rows are zero.
+    const bool isFirstRow = type->is(TypeKind::Matrix) && arguments.size() == 1 &&
+                            arguments[0]->type->is(TypeKind::Vector) &&
+                            arguments[0]->type->arguments[1] == type->arguments[2];
+    if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple) || isFirstRow)
         return fromList(type, arguments, span);
     if (arguments.empty() && !isShaped(type))
         return fromList(type, {}, span);

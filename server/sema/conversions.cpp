@@ -21,12 +21,28 @@ bool isString(const Type* type) {
 
 bool isIntegerScalar(const Type* type) { return type->is(TypeKind::Scalar) && isInteger(type->scalar); }
 
+/// What users may do where the elements differ and one of them is generic. The library may also write `x * 2` for a
+/// generic x, and `float(x)`.
+bool allowsGenericElement(Program& program, const Type* from, const Type* to, bool isExplicit) {
+    if (from->is(TypeKind::Vector) && to->is(TypeKind::Vector))
+        return isExplicit || numberKind(program, from) == numberKind(program, to);
+    if (isAbstract(elementOrSelf(from)))
+        return false;
+    const bool isReal = numberKind(program, to) == NumberKind::Float;
+    if (to->is(TypeKind::Matrix) && isReal && (from->is(Scalar::F32) || from->is(Scalar::I32)))
+        return true;
+    return isExplicit &&
+           (numberKind(program, from) != NumberKind::Float || numberKind(program, to) != NumberKind::Integer);
+}
+
 Conversion classifyPointer(const Type* from, const Type* to, bool isExplicit) {
     if (from->is(TypeKind::NullPointer))
         return to->is(TypeKind::Pointer) ? Conversion{Kind::Zero, 1} : Conversion{};
     if (from->is(TypeKind::Pointer) && to->is(TypeKind::Pointer)) {
-        const bool isSafe = (from->element() == to->element() && isReadOnlyPointer(from) <= isReadOnlyPointer(to)) ||
-                            to->element()->is(TypeKind::Void);
+        const bool isSameSpace = addressSpaceOf(from) == addressSpaceOf(to) || addressSpaceOf(from) == anySpace ||
+                                 addressSpaceOf(to) == anySpace;
+        const bool isSafe =
+            from->element() == to->element() && isSameSpace && isReadOnlyPointer(from) <= isReadOnlyPointer(to);
         return convertAt(isSafe ? cost::unwrap : isExplicit ? cost::general : cost::impossible);
     }
     if (to->is(Scalar::Bool))
@@ -46,12 +62,13 @@ Conversion Checker::classifyBuiltin(Expr* value, const Type* to, bool isExplicit
     if (!isExplicit &&
         (isEnum(to) || (isEnum(from) && !to->is(Scalar::Bool) && elementOrSelf(to) != tagType(program_, from))))
         return {};
-    // The library may write `x * 2` for a generic x. Users must write `x * T(2)`.
-    const bool isVectorCopy = from->is(TypeKind::Vector) && to->is(TypeKind::Vector) &&
-                              numberKind(program_, from) == numberKind(program_, to);
-    if (!isExplicit && isAbstract(elementOrSelf(to)) && elementOrSelf(to) != elementOrSelf(from) &&
-        !scope_->module->isLibrary && !isVectorCopy)
-        return {};
+    const Type* have = elementOrSelf(from);
+    const Type* want = elementOrSelf(to);
+    if (have != want && (isAbstract(have) || isAbstract(want)) && !scope_->module->isLibrary) {
+        if (!allowsGenericElement(program_, from, to, isExplicit))
+            return {};
+        isExplicit |= isAbstract(have) && from->kind == to->kind;
+    }
     const bool isEnumerated = isEnum(from) || isEnum(to);
     const bool isLiteral = value->kind == ExprKind::Integer && !isEnumerated;
     const int direct =
@@ -171,7 +188,10 @@ Expr* Checker::convert(Expr* value, const Type* to, bool isExplicit) {
     case Kind::Callable: return isInterface(to) ? convert(wrapFunction(value), to) : lambdaFunction(value, to);
     case Kind::Constructor: return makeCall(implicitConstructors(to, span), {&value, 1}, span);
     case Kind::Zero: converted = make(ExprKind::Zero, to, span); break;
-    case Kind::Box: converted = make(ExprKind::Box, to, span, {value}); break;
+    case Kind::Box:
+        requireConformanceInReach(value->type, to, span);
+        converted = make(ExprKind::Box, to, span, {value});
+        break;
     case Kind::Reoptional: converted = convertOptional(value, to); break;
     case Kind::ToOptional:
         converted = make(ExprKind::Aggregate, to, span,

@@ -70,8 +70,12 @@ void validateDeferredUses(Program& program, ModuleState& module);
 // variables.cpp
 void validateVariable(Program& program, Checker& checker, Decl* variable, const Expr* value);
 
+// modifiers.cpp
+/// False if it reports an error.
+bool validateModifiers(Checker& checker, const Decl* decl);
+
 // attributes.cpp
-void validateAttributes(Program& program, Decl* decl);
+void validateAttributes(Program& program, Checker& checker, Decl* decl);
 void validateAttributes(Checker& checker, const syntax::Stmt& statement);
 
 } // namespace slanglens::sema

@@ -3,6 +3,7 @@
 #include "sema/derivatives.h"
 
 #include "sema/checker.h"
+#include "sema/conformance.h"
 
 #include <algorithm>
 
@@ -66,7 +67,7 @@ bool isInert(Program& program, const Decl* decl, const Type* type) {
     return decl->has(Modifier::NoDiff) || (type->isGeneric && !differentialOf(program, type));
 }
 
-/// A function with exactly this signature that calls `callee`, which takes interfaces where it has other types.
+/// A function with exactly this signature that calls `callee`, whose parameters need conversions.
 DeclRef adapt(Program& program, Decl* original, const Signature& signature, const Operand& callee, Span span) {
     Decl* adapter = synthesize(program.arena, DeclKind::Function, original->name, original, span);
     adapter->type = signature.result;
@@ -75,6 +76,30 @@ DeclRef adapt(Program& program, Decl* original, const Signature& signature, cons
     synthesizeBody(program, adapter,
                    [&](Checker& checker) { return checker.makeCall(callee, checker.parameterValues(), span); });
     return identityRef(program, adapter);
+}
+
+enum class Match : uint8_t { None, Converting, Exact };
+
+/// How the function that `call` reaches with the last `count` parameters of `wanted` fits that signature.
+Match matchOf(Program& program, const Signature& wanted, const Expr& call, size_t count,
+              const Association& association) {
+    const Signature found = signatureOf(program, call.target);
+    if (found.hasThis > wanted.hasThis || found.parameters.size() != count + found.hasThis)
+        return Match::None;
+    const auto mine = std::span(wanted.parameters).last(count);
+    const auto theirs = std::span(found.parameters).last(count);
+    const auto passing = [](const SignatureParameter& parameter) {
+        return parameter.direction == Direction::Out || parameter.direction == Direction::InOut ? parameter.direction
+                                                                                                : Direction::In;
+    };
+    // What a backward derivative returns is ignored.
+    if (!std::ranges::equal(mine, theirs, {}, passing, passing) ||
+        (found.result != wanted.result && association.derivative != Derivative::Backward))
+        return Match::None;
+    if (found.result == wanted.result &&
+        std::ranges::equal(mine, theirs, {}, &SignatureParameter::type, &SignatureParameter::type))
+        return Match::Exact;
+    return wanted.hasThis ? Match::None : Match::Converting;
 }
 
 /// Calls `callee` as if from the derivative of `original`, and gives what that call reaches.
@@ -122,25 +147,11 @@ DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand c
             return {};
         if (probe.failed() || call->kind != ExprKind::Call)
             continue;
-        const Signature found = signatureOf(program, call->target);
-        const auto isSame = [](const SignatureParameter& a, const SignatureParameter& b) {
-            const auto isWritten = [](Direction direction) {
-                return direction == Direction::Out || direction == Direction::InOut;
-            };
-            return a.type == b.type && isWritten(a.direction) == isWritten(b.direction);
-        };
-        const size_t count = arguments.size();
-        const auto isBoxed = [](const Expr* operand) { return operand->kind == ExprKind::Box; };
-        if (!signature.hasThis && found.result == signature.result && std::ranges::any_of(call->operands, isBoxed)) {
-            probe.commit();
-            return adapt(program, original, signature, callee, span);
-        }
-        if (found.result != signature.result || found.parameters.size() < count || found.hasThis > signature.hasThis ||
-            !std::ranges::equal(std::span(signature.parameters).last(count),
-                                std::span(found.parameters).subspan(found.hasThis, count), isSame))
+        const Match match = matchOf(program, signature, *call, arguments.size(), association);
+        if (match == Match::None)
             continue;
         probe.commit();
-        return call->target;
+        return match == Match::Exact ? call->target : adapt(program, original, signature, callee, span);
     }
     checker.error(Code::DerivativeMismatch, span, "the ",
                   association.derivative
@@ -261,6 +272,14 @@ const DerivativeInfo& derivativeInfoOf(Program& program, Decl* function) {
     return info;
 }
 
+bool hasForwardDerivative(Program& program, Decl* function) {
+    const DerivativeInfo& info = derivativeInfoOf(program, function);
+    return info.isForward &&
+           (!info.backward || info.forward || info.isAssumed || info.primalSubstitute ||
+            function->attribute(NAME("Differentiable")) || function->attribute(NAME("ForwardDifferentiable")) ||
+            function->attribute(NAME("BackwardDifferentiable")));
+}
+
 Name derivativeTargetName(const Decl& function) {
     for (const Association& association : associations)
         if (const syntax::Attribute* attribute = findAttribute(function, association.reverseAttribute)) {
@@ -271,9 +290,15 @@ Name derivativeTargetName(const Decl& function) {
 }
 
 void validateDerivatives(Program& program, Decl* function) {
-    derivativeInfoOf(program, function);
+    Checker checker(program, function);
+    if (derivativeInfoOf(program, function).isForward && !function->module->isLibrary)
+        for (const Decl* parameter : function->parameters)
+            if (parameter->direction == Direction::ConstRef && !parameter->has(Modifier::NoDiff) &&
+                conformsToLibrary(program, parameter->type, NAME("IDifferentiable")))
+                checker.error(
+                    Code::InvalidDeclaration, parameter->span,
+                    "a differentiable parameter cannot be '__constref'; pass it by value, or mark it 'no_diff'");
     for (const Association& association : associations) {
-        Checker checker(program, function);
         const syntax::Attribute* direct = findAttribute(*function, association.attribute);
         if (direct && function->isRequirement() && !function->syntax->body)
             checker.error(Code::DerivativeMismatch, direct->span,
@@ -295,6 +320,10 @@ void validateDerivatives(Program& program, Decl* function) {
         else if ((*bound)->isRequirement() && !(*bound)->syntax->body)
             checker.error(Code::DerivativeMismatch, attribute->span,
                           "an interface requirement cannot have a custom derivative");
+        else if (const syntax::Attribute* own = findAttribute(**bound, association.attribute);
+                 own && (derivativeInfoOf(program, *bound).*association.slot).decl != function)
+            checker.error(Code::DerivativeMismatch, attribute->span, "'", (*bound)->name, "' already has [", own->name,
+                          "]");
     }
 }
 

@@ -16,6 +16,8 @@ void validateDifferential(Program& program, Decl* container, Span conformance);
 // derivatives.cpp
 /// The name that the function's [ForwardDerivativeOf], [BackwardDerivativeOf] or [PrimalSubstituteOf] refers to.
 Name derivativeTargetName(const Decl& function);
+/// A custom backward derivative alone gives none, though such a function may be called in any differentiable one.
+bool hasForwardDerivative(Program& program, Decl* function);
 /// Makes a made-up function as differentiable as the one that it calls.
 void assumeDerivatives(Decl* function, const DerivativeInfo& model);
 void validateDerivatives(Program& program, Decl* function);

@@ -186,6 +186,10 @@ void validateDifferential(Program& program, Decl* container, Span conformance) {
                         " must be itself, since it is the Differential of ", quoted(self)));
         return;
     }
+    // Only a `where` makes a generic parameter its own Differential here.
+    const bool claimsItself =
+        differential == self && !membersNamed(program, container, NAME("Differential")).empty() &&
+        !std::ranges::count(constraintsOf(program, container), ConstraintKind::Equals, &Constraint::kind);
     for (Decl* field : fieldsOf(program, self->decl)) {
         if (const syntax::Attribute* named = field->attribute(NAME("DerivativeMember"));
             named && named->arguments.size() == 1 && named->arguments[0]->left) {
@@ -193,11 +197,16 @@ void validateDifferential(Program& program, Decl* container, Span conformance) {
             const syntax::Expr& member = *named->arguments[0];
             Expr* object = checker.make(ExprKind::Zero, checker.checkType(*member.left), member.span);
             checker.memberOf(Checker::asOperand(object), member.name, member.span, member.anchorSpan());
-        } else if (isStruct(differential) && field->syntax && differentialOfField(program, field) &&
-                   !differentialFieldOf(program, field) && membersNamed(program, container, NAME("dadd")).empty()) {
-            sink.add(Code::DerivativeMismatch, field->span,
-                     concat(quoted(differential), " has no field for the derivative of '", field->name,
-                            "'; add one, or mark it no_diff"));
+        } else if (field->syntax && differentialOfField(program, field) &&
+                   membersNamed(program, container, NAME("dadd")).empty()) {
+            if (!differentialFieldOf(program, field))
+                sink.add(Code::DerivativeMismatch, field->span,
+                         concat(quoted(differential), " has no field for the derivative of '", field->name,
+                                "'; add one, or mark it no_diff"));
+            else if (claimsItself && field->type->is(TypeKind::Parameter))
+                sink.add(Code::DerivativeMismatch, field->span,
+                         concat("the derivative of '", field->name, "' is a '", show(field->type),
+                                ".Differential', so ", quoted(self), " cannot be its own Differential"));
         }
     }
 }

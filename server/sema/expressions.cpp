@@ -124,6 +124,9 @@ Expr* Checker::checkConditional(const syntax::Expr& syntax) {
         return error(Code::TypeMismatch, syntax.span, "neither side of '?:' has a type of its own");
     const Type* conditionType = scalarType(program_, Scalar::Bool);
     if (isShaped(parts[0]->type) && componentCount(parts[0]->type) != 1) {
+        if (numberKind(program_, type) == NumberKind::NotNumber && !isEnum(type) && !isAbstract(type))
+            return error(Code::TypeMismatch, parts[0]->span, "a ", quoted(parts[0]->type),
+                         " cannot choose between two values of ", quoted(type));
         conditionType = withElement(program_, parts[0]->type, conditionType);
         type = withElement(program_, conditionType, elementOrSelf(type));
     }
@@ -172,8 +175,12 @@ Operand Checker::checkNoDiff(const syntax::Expr& syntax) {
         !derivativeInfoOf(program_, scope_).isForward)
         return asOperand(error(Code::InvalidOperands, syntax.span, "'no_diff' has no meaning in '", scope_->name,
                                "', which is not differentiable"));
-    if (inner->kind == syntax::ExprKind::Name || inner->kind == syntax::ExprKind::Member ||
-        (operand.value->kind == ExprKind::Binary && inner->kind == syntax::ExprKind::Binary))
+    using Written = syntax::ExprKind;
+    constexpr Written refused[] = {Written::Name, Written::Member, Written::Integer, Written::Float, Written::Bool};
+    const bool isBuiltinOperation = (inner->kind == Written::Binary && operand.value->kind == ExprKind::Binary) ||
+                                    (inner->kind == Written::Prefix && operand.value->kind == ExprKind::Unary) ||
+                                    (inner->kind == Written::Assign && inner->op == Operator::None);
+    if (isBuiltinOperation || std::ranges::count(refused, inner->kind))
         return asOperand(error(Code::InvalidOperands, syntax.span,
                                "'no_diff' goes before a call or a subscript; for a variable, use detach(...)"));
     return asOperand(make(ExprKind::NoDiff, operand.value->type, syntax.span, {operand.value}));

@@ -96,8 +96,11 @@ Expr* Checker::checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span
                      "'__dispatch_kernel' takes a kernel, a grid size and a block size");
     const Operand kernel = checkOperand(*dispatch.arguments[0]);
     ExprList operands = checkAll(dispatch.arguments.subspan(1));
-    for (Expr*& size : operands)
-        size = convert(size, vectorType(program_, scalarType(program_, Scalar::U32), 3));
+    const Type* extent = vectorType(program_, scalarType(program_, Scalar::U32), 3);
+    for (const Expr* size : operands)
+        if (size->type != extent && !size->type->hasError)
+            error(Code::TypeMismatch, size->span, "the size of a grid or block must be exactly 'uint3', but this is ",
+                  quoted(size->type));
     const Expr* call = makeCall(kernel, arguments, span);
     if (call->type->hasError)
         return failed(span);
@@ -144,7 +147,7 @@ std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
         return checkQuery(syntax, *query);
     if (isForward || isBackward)
         return checkDerivativeOf(syntax, isForward ? Derivative::Forward : Derivative::Backward);
-    return asOperand(makeAddress(checkExpr(*syntax.arguments[0]), syntax.span));
+    return asOperand(makeAddressInSpace(checkExpr(*syntax.arguments[0]), syntax.span));
 }
 
 } // namespace slanglens::sema

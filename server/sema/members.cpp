@@ -63,14 +63,6 @@ bool hasRepeats(Elements elements) {
     return std::ranges::adjacent_find(elements) != elements.end();
 }
 
-/// An extension counts only where its module is imported, unless that is the module of the type itself.
-bool isInReach(const Member& member, const Module* from) {
-    const Decl* container = member.reference.decl->parent;
-    const Module* home = container->module;
-    return container->kind != DeclKind::Extension || home->isLibrary || home == from ||
-           std::ranges::count(from->imports, home) || (member.self->decl && member.self->decl->module == home);
-}
-
 bool isBroken(Program& program, const Type* type) {
     return type->hasError ||
            std::ranges::any_of(facetsOf(program, type),
@@ -90,7 +82,8 @@ std::vector<Candidate> Checker::memberCandidates(const Type* type, Expr* receive
     std::vector<Candidate> candidates;
     for (const Member& member : lookupMember(program_, type, name))
         if ((!admits || admits(member.reference.decl)) &&
-            (seesEverything || scope_->state->requirement || isInReach(member, scope_->module)))
+            (seesEverything || scope_->state->requirement ||
+             isInReach(member.reference.decl->parent, member.self, scope_->module)))
             candidates.push_back({member.reference, receiver, member.self, member.distance});
     return candidates;
 }
@@ -132,16 +125,6 @@ Expr* Checker::makeStorage(DeclRef storage, Expr* receiver, Exprs indices, Span 
     return expr;
 }
 
-Expr* Checker::makeDereference(Expr* pointer, Span span) {
-    if (pointer->type->hasError)
-        return failed(span);
-    if (!pointer->type->is(TypeKind::Pointer))
-        return error(Code::InvalidOperands, span, quoted(pointer->type), " is not a pointer");
-    Expr* expr = make(ExprKind::Dereference, pointer->type->element(), span, {pointer});
-    expr->isAssignable = !isReadOnlyPointer(pointer->type);
-    return expr;
-}
-
 Expr* Checker::unwrap(Expr* value) {
     if (!isStruct(value->type) || !value->type->decl->attribute(NAME("__transparent")))
         return nullptr;
@@ -151,13 +134,16 @@ Expr* Checker::unwrap(Expr* value) {
 
 Expr* Checker::makeSwizzle(Expr* base, Name name, Span span) {
     const Type* type = base->type;
-    const auto extent = [&](size_t axis) { return knownInteger(type->arguments[axis]).value_or(4); };
+    // Only the library may swizzle what has a generic type or size.
+    const bool isLibrary = scope_->module->isLibrary;
+    const auto extent = [&](size_t axis) { return knownInteger(type->arguments[axis]).value_or(isLibrary ? 4 : 0); };
     Elements elements;
     if (type->is(TypeKind::Tuple))
         elements = tupleElements(name.text(), elementsOf(program_, type));
     else if (type->is(TypeKind::Matrix))
         elements = matrixElements(name.text(), extent(1), extent(2));
-    else if (type->is(TypeKind::Vector) || numberKind(program_, type) != NumberKind::NotNumber)
+    else if (type->is(TypeKind::Vector) || type->is(TypeKind::Scalar) ||
+             (isLibrary && numberKind(program_, type) != NumberKind::NotNumber))
         elements = vectorElements(name.text(), isShaped(type) ? extent(1) : 1);
     if (elements.empty())
         return nullptr;

@@ -159,9 +159,6 @@ Expr* Checker::makeVariable(DeclRef variable, Span span) {
 }
 
 Expr* Checker::throughValue(Expr* object, Expr* use) {
-    const auto isExistential = [](const Type* type) {
-        return isInterface(type) || (type->is(TypeKind::Associated) && !type->isGeneric);
-    };
     return object && isExistential(object->type) ? make(ExprKind::Sequence, use->type, use->span, {object, use}) : use;
 }
 
@@ -329,8 +326,10 @@ Operand Checker::checkOperand(const syntax::Expr& syntax) {
         const Operand made = syntax.left
                                  ? checkOperand(*syntax.left)
                                  : asOperand(function_.result ? function_.result : program_.voidType, syntax.span);
-        Expr* value = make(ExprKind::Unsupported, made.kind == Operand::Kind::Value ? made.value->type : typeOf(made),
-                           syntax.span);
+        const Type* type = made.kind == Operand::Kind::Value ? made.value->type : typeOf(made);
+        if (syntax.kind == New && !type->hasError && !(isStruct(type) && type->decl->has(Modifier::Class)))
+            return asOperand(error(Code::InvalidOperands, syntax.span, "'new' makes only a class; leave it out"));
+        Expr* value = make(ExprKind::Unsupported, type, syntax.span);
         value->text = syntax.kind == New ? NAME("'new'") : NAME("SPIR-V assembly");
         return asOperand(value);
     }

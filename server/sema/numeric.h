@@ -30,6 +30,10 @@ constexpr int impossible = 1'000'000;
 /// What a scalar type, or a generic one constrained to built-in types, is known to be.
 enum class NumberKind : uint8_t { NotNumber, Bool, Logical, Integer, Arithmetic, Float };
 
+inline bool hasBits(NumberKind kind) {
+    return kind == NumberKind::Bool || kind == NumberKind::Integer || kind == NumberKind::Logical;
+}
+inline bool isComparison(Operator op) { return op >= Operator::Less && op <= Operator::NotEqual; }
 inline bool isShaped(const Type* type) { return type->is(TypeKind::Vector) || type->is(TypeKind::Matrix); }
 inline const Type* elementOrSelf(const Type* type) { return isShaped(type) ? type->element() : type; }
 /// Of the type's elements.

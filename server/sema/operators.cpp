@@ -9,13 +9,9 @@
 namespace slanglens::sema {
 namespace {
 
-bool isComparison(Operator op) { return op >= Operator::Less && op <= Operator::NotEqual; }
 bool isBitwise(Operator op) { return op >= Operator::BitAnd && op <= Operator::BitXor; }
 bool isShift(Operator op) { return op == Operator::ShiftLeft || op == Operator::ShiftRight; }
 bool isLogical(Operator op) { return op == Operator::And || op == Operator::Or; }
-bool hasBits(NumberKind kind) {
-    return kind == NumberKind::Bool || kind == NumberKind::Integer || kind == NumberKind::Logical;
-}
 
 Name operatorName(Operator op, bool isAssignment = false) {
     static const auto names = [] {
@@ -70,26 +66,6 @@ Expr* Checker::enumAsTag(Expr* value) {
     return isEnum(value->type) ? convert(value, tagType(program_, value->type), true) : value;
 }
 
-Expr* Checker::pointerBinary(Operator op, Expr* left, Expr* right, Span span) {
-    const Type* type = left->type;
-    if (isComparison(op)) {
-        type = classify(right, type) ? type : right->type;
-        if (!classify(left, type) || !classify(right, type))
-            return nullptr;
-        left = convert(left, type);
-        right = convert(right, type);
-        type = scalarType(program_, Scalar::Bool);
-    } else if (op == Operator::Add && !type->is(TypeKind::Pointer) && right->type->is(TypeKind::Pointer)) {
-        return pointerBinary(op, right, left, span);
-    } else if ((op != Operator::Add && op != Operator::Subtract) || !type->is(TypeKind::Pointer) ||
-               isShaped(right->type) || !(right->type->hasError || hasBits(numberKind(program_, right->type)))) {
-        return nullptr;
-    }
-    Expr* expr = make(ExprKind::Binary, type, span, {left, isComparison(op) ? right : indexValue(right)});
-    expr->op = op;
-    return expr;
-}
-
 Expr* Checker::builtinBinary(Operator op, Expr* left, Expr* right, Span span) {
     const Type* boolean = scalarType(program_, Scalar::Bool);
     if (left->type->is(TypeKind::Pointer) || right->type->is(TypeKind::Pointer))
@@ -106,11 +82,19 @@ Expr* Checker::builtinBinary(Operator op, Expr* left, Expr* right, Span span) {
     const Type* type = left->type;
     const Type* rightType = type;
     if (!(isEnum(type) && type == right->type && (isComparison(op) || isBitwise(op)))) {
+        if (isShift(op) && (isEnum(left->type) || isEnum(right->type)))
+            return nullptr;
         left = enumAsTag(left);
         right = enumAsTag(right);
         type = commonNumericType(program_, left->type, right->type);
         if (!type)
             return nullptr;
+        // A vector of a generic floating-point type takes any floating-point scalar.
+        if (type->is(TypeKind::Vector) && type->isGeneric && numberKind(program_, type) == NumberKind::Float &&
+            isAbstract(type->element()))
+            for (Expr** side : {&left, &right})
+                if ((*side)->type->is(TypeKind::Scalar) && isFloat((*side)->type->scalar))
+                    *side = convert(*side, type, true);
         if (isShift(op)) {
             rightType = withElement(program_, type, elementOrSelf(right->type));
             type = withElement(program_, type, elementOrSelf(left->type));
@@ -239,28 +223,13 @@ Operand Checker::checkBinary(const syntax::Expr& syntax) {
     return asOperand(makeOperator(syntax.op, operands, syntax.span, syntax.anchorSpan()));
 }
 
-Expr* Checker::makeAddress(Expr* target, Span span) {
-    if (target->type->hasError)
-        return failed(span);
-    const Expr* root = target;
-    while (root->kind == ExprKind::Field || root->kind == ExprKind::Index ||
-           (root->kind == ExprKind::Swizzle && root->elements.size() == 1))
-        root = root->operands[0];
-    const bool isReference = root->kind == ExprKind::Storage && accessorOf(program_, root->target.decl, NAME("ref"));
-    if (!isReference && root->kind != ExprKind::Variable && root->kind != ExprKind::This &&
-        root->kind != ExprKind::Dereference)
-        return error(Code::InvalidOperands, span, "'", syntax::spell(target->span),
-                     "' is not in memory, so it has no address");
-    const bool isReadOnly = root->kind == ExprKind::Dereference && !root->isAssignable;
-    return make(ExprKind::AddressOf,
-                intern(program_, {.kind = TypeKind::Pointer, .value = isReadOnly, .arguments = {&target->type, 1}}),
-                span, {target});
-}
-
 Expr* Checker::checkUnary(const syntax::Expr& syntax) {
     Expr* operand = checkExpr(*syntax.left);
     if (operand->type->hasError)
         return failed(syntax.span);
+    if (syntax.op == Operator::AddressOf && isInterface(operand->type))
+        return error(Code::InvalidOperands, syntax.span, "a value of the interface ", quoted(operand->type),
+                     " has no address");
     if (syntax.op == Operator::AddressOf)
         return makeAddress(operand, syntax.span);
     const bool isStep = syntax.op == Operator::Increment || syntax.op == Operator::Decrement;
@@ -290,6 +259,7 @@ Expr* Checker::checkUnary(const syntax::Expr& syntax) {
 Expr* Checker::makeAssign(Expr* target, Expr* value, Span span) {
     if (!requireAssignable(target, "assigned to"))
         return failed(span);
+    requireSameObject(target, value);
     return make(ExprKind::Assign, target->type, span, {target, convert(value, target->type)});
 }
 
@@ -299,7 +269,7 @@ Expr* Checker::makeUpdate(Operator op, Expr* target, Expr* value, Span span, Spa
     if (element->is(Scalar::Bool) && !isBitwise(op))
         return error(Code::InvalidOperands, operatorSpan, "'", syntax::spelling(op), "=' does not apply to ",
                      quoted(target->type));
-    if (!isShift(op) && numberKind(program_, element) > NumberKind::Bool &&
+    if (!isShift(op) && numberKind(program_, element) != NumberKind::NotNumber &&
         numberKind(program_, value->type) != NumberKind::NotNumber &&
         classify(value, withElement(program_, value->type, element)))
         value = convert(value, withElement(program_, value->type, element));
@@ -326,10 +296,12 @@ Expr* Checker::checkAssign(const syntax::Expr& syntax) {
         if (Expr* call = overloadedOperator(name, operands, syntax.span, isBuiltin))
             return call;
     const Type* type = operands[0]->type;
-    if ((isStruct(type) || isAbstract(type)) && numberKind(program_, type) == NumberKind::NotNumber &&
-        !scope_->module->isLibrary)
-        return error(Code::InvalidOperands, syntax.anchorSpan(), "there is no '", name, "' for ", quoted(type),
-                     "; write 'a = a ", syntax::spelling(syntax.op), " b'");
+    const bool needsOverload = (isStruct(type) || isAbstract(type) || type->is(TypeKind::Pointer))
+                                   ? numberKind(program_, type) == NumberKind::NotNumber
+                                   : type->is(TypeKind::Scalar) && isEnum(operands[1]->type);
+    if (needsOverload && !scope_->module->isLibrary)
+        return error(Code::InvalidOperands, syntax.anchorSpan(), "there is no '", name, "' for ", quoted(type), " and ",
+                     quoted(operands[1]->type), "; write 'a = a ", syntax::spelling(syntax.op), " b'");
     return makeUpdate(syntax.op, operands[0], operands[1], syntax.span, syntax.anchorSpan());
 }
 

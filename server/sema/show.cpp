@@ -123,6 +123,8 @@ std::string show(const Type* type) {
 
 std::string show(Program& program, DeclRef reference) {
     Decl* decl = resolve(program, reference.decl);
+    if (decl->kind == DeclKind::Error)
+        return concat(decl->name);
     const std::string type = decl->type ? show(substitute(program, decl->type, reference)) : std::string();
     const std::string generics = showGenerics(program, reference);
     const std::string parameters =

@@ -25,7 +25,9 @@ void resolveVariable(Program& program, Decl* decl) {
     if (!syntax.bitWidth || decl->type->hasError)
         return;
     const int64_t width = knownInteger(checker.checkConstant(*syntax.bitWidth)).value_or(1);
-    if (!decl->type->is(TypeKind::Scalar) || !isInteger(decl->type->scalar))
+    if (syntax.bitWidth->kind == syntax::ExprKind::Float)
+        checker.error(Code::InvalidDeclaration, syntax.bitWidth->span, "the width of a bit field must be an integer");
+    else if (!decl->type->is(TypeKind::Scalar) || !isInteger(decl->type->scalar))
         checker.error(Code::InvalidDeclaration, decl->span, "a bit field must have an integer type");
     else if (width < 0 || width > int64_t{8} * byteSize(decl->type->scalar))
         checker.error(Code::InvalidDeclaration, decl->span, quoted(decl->type), " cannot hold ", width, " bits");
@@ -221,7 +223,7 @@ Decl* resolve(Program& program, Decl* decl) {
         if (container->state->baseStage == Stage::Pending && container->state->constraintStage != Stage::Working)
             basesOf(program, container);
     }
-    if (state.signature == Stage::Working && !decl->type && decl->kind != DeclKind::Struct) {
+    if (state.signature == Stage::Working && !decl->type && (decl->kind != DeclKind::Struct || decl->syntax->type)) {
         sinkFor(decl).add(Code::RecursiveDefinition, decl->span,
                           concat("the type of '", decl->name, "' depends on itself"));
         decl->type = program.error;

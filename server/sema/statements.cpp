@@ -24,6 +24,33 @@ const Expr* unusedResult(const Expr* value) {
     return nullptr;
 }
 
+/// The operand that the text of an expression starts with, or null.
+const syntax::Expr* leadingOperand(const syntax::Expr& expr) {
+    using enum syntax::ExprKind;
+    if (expr.kind == Conditional)
+        return expr.arguments[0];
+    constexpr syntax::ExprKind kinds[] = {Binary, Member, Index, Call, Postfix};
+    return std::ranges::count(kinds, expr.kind) ? expr.left : nullptr;
+}
+
+/// Whether it is a name, followed only by parts of these kinds.
+bool isNameWith(const syntax::Expr& expr, std::initializer_list<syntax::ExprKind> parts) {
+    return expr.kind == syntax::ExprKind::Name ||
+           (std::ranges::count(parts, expr.kind) && isNameWith(*expr.left, parts));
+}
+
+/// slangc takes a statement that starts with `a * b` or `a < ` for a declaration, whatever `a` is.
+bool startsLikeDeclaration(const syntax::Expr& whole) {
+    using enum syntax::ExprKind;
+    for (const syntax::Expr* expr = &whole; expr; expr = leadingOperand(*expr)) {
+        if (expr->kind == Binary && expr->op == Operator::Less && isNameWith(*expr->left, {Member}))
+            return true;
+        if (expr->kind == Binary && expr->op == Operator::Multiply && isNameWith(*expr->left, {Member, Index}))
+            return isNameWith(*expr->right, {Member, Index, Call, Postfix});
+    }
+    return false;
+}
+
 } // namespace
 
 Stmt* Checker::checkBlock(const syntax::Stmt& syntax) {
@@ -68,7 +95,11 @@ void Checker::checkInto(const syntax::Stmt& syntax, std::vector<Stmt*>& out) {
 }
 
 Expr* Checker::checkCondition(const syntax::Expr& syntax) {
-    return convert(checkExpr(syntax), scalarType(program_, Scalar::Bool));
+    Expr* value = checkExpr(syntax);
+    if (syntax.kind == syntax::ExprKind::Assign && syntax.op == Operator::None && !value->type->hasError)
+        return error(Code::InvalidStatement, syntax.anchorSpan(),
+                     "this condition assigns; write '==' to compare, or put the assignment in parentheses");
+    return convert(value, scalarType(program_, Scalar::Bool));
 }
 
 Expr* Checker::checkDiscarded(const syntax::Expr& syntax) {
@@ -341,7 +372,12 @@ Stmt* Checker::checkStmt(const syntax::Stmt& syntax) {
         return checkSwitch(inner, label);
     switch (syntax.kind) {
     case Written::Block: return checkBlock(syntax);
-    case Written::Expression: return makeStmt(StmtKind::Expression, syntax.span, checkDiscarded(*syntax.value));
+    case Written::Expression: {
+        Expr* value = checkDiscarded(*syntax.value);
+        if (!value->type->hasError && startsLikeDeclaration(*syntax.value))
+            error(Code::InvalidStatement, syntax.span, "this value is not used; is an '=' missing?");
+        return makeStmt(StmtKind::Expression, syntax.span, value);
+    }
     case Written::If: return checkIf(syntax);
     case Written::Break:
     case Written::Continue: return checkJump(syntax);

@@ -31,7 +31,7 @@ const Type* Checker::typeOf(const Operand& operand) {
 
 const Type* Checker::requireConstant(Expr* value) {
     if (value->type->is(TypeKind::Scalar) && isFloat(value->type->scalar))
-        return error(Code::TypeMismatch, value->span, "expected an integer, not ", quoted(value->type))->type;
+        value = convert(value, scalarType(program_, Scalar::I32));
     if (const Type* constant = constantOf(program_, *value))
         return constant;
     return error(Code::NotConstant, value->span, "'", syntax::spell(value->span),
@@ -67,8 +67,8 @@ const Type* Checker::specialize(const Operand& generic, Types arguments, Span sp
                 use.arguments[index]->is(TypeKind::Parameter) && !dropped->state->value)
                 dropped->state->value = partial.decl->generics[index]->state->value;
     if (!partial.decl->syntax && type->is(TypeKind::Pointer)) {
-        const int64_t flavour =
-            knownInteger(use.arguments[1]).value_or(0) + accessCount * knownInteger(use.arguments[2]).value_or(0);
+        const int64_t flavour = knownInteger(use.arguments[1]).value_or(0) +
+                                accessCount * knownInteger(use.arguments[2]).value_or(anySpace);
         type = intern(program_, {.kind = TypeKind::Pointer, .value = flavour, .arguments = type->arguments});
     }
     if (isShaped(type))

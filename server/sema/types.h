@@ -40,8 +40,17 @@ inline bool isAbstract(const Type* type) {
     return type->is(TypeKind::Parameter) || type->is(TypeKind::Associated) || type->is(TypeKind::Each) ||
            type->is(TypeKind::Query) || type->is(TypeKind::Branch);
 }
+/// An interface, or an associated type of a value of one.
+inline bool isExistential(const Type* type) {
+    return isInterface(type) || (type->is(TypeKind::Associated) && !type->isGeneric);
+}
 /// A Pointer's `value` is its Access, plus this times its AddressSpace.
 constexpr int64_t accessCount = 4;
+constexpr int64_t deviceSpace = 0;
+constexpr int64_t sharedSpace = 1;
+/// AddressSpace.Generic, which also stands for one that is a generic parameter. It converts to and from the others.
+constexpr int64_t anySpace = 2;
+inline int64_t addressSpaceOf(const Type* pointer) { return pointer->value / accessCount; }
 inline bool isReadOnlyPointer(const Type* pointer) { return pointer->value % accessCount != 0; }
 bool isPack(const Type* type);
 /// A compile-time integer, or a pack of them, and not a type.

@@ -50,7 +50,10 @@ public:
         recordName(decl_);
         generics();
         if (decl_->kind != DeclKind::Namespace) {
-            validateAttributes(program_, decl_);
+            if (decl_->kind != DeclKind::Variable) {
+                validateAttributes(program_, checker_, decl_);
+                validateModifiers(checker_, decl_);
+            }
             validateVisibility(program_, decl_);
             uniqueness();
         }
@@ -251,6 +254,10 @@ private:
         for (Decl* parameter : std::span(decl_->parameters).subspan(inherited)) {
             recordName(parameter);
             initializerOf(program_, parameter);
+            if (parameter->syntax) {
+                validateAttributes(program_, checker_, parameter);
+                validateModifiers(checker_, parameter);
+            }
             const bool hasDefault = parameter->syntax && parameter->syntax->value;
             if (parameter->type->is(TypeKind::Void) && parameter->name)
                 fail("a parameter cannot be 'void'", parameter->span);
@@ -277,7 +284,9 @@ private:
 } // namespace
 
 void validate(Program& program, Decl* decl) {
-    if (decl->syntax && decl->kind != DeclKind::Error) {
+    if (decl->kind == DeclKind::Error)
+        return;
+    if (decl->syntax) {
         Validator(program, decl).run();
         reportDepthLimit(program, sinkFor(decl), decl->span);
     }

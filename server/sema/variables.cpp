@@ -44,13 +44,12 @@ bool holds(Program& program, const Type* type, Predicate isWanted, Set<const Typ
 
 std::string_view modifierProblem(const Decl& variable) {
     const bool isGlobal = variable.parent->kind == DeclKind::Namespace;
-    if (variable.has(Modifier::Ref) || variable.has(Modifier::ConstRef) ||
-        (!isGlobal && (variable.has(Modifier::In) || variable.has(Modifier::Out))))
-        return "only a parameter can be 'in', 'out', 'inout' or '__ref'";
     if (variable.storage == Storage::Shared && !isGlobal && !variable.has(Modifier::Static))
         return "a 'groupshared' variable goes outside functions and structs, or is 'static'";
-    if (variable.parent->isCallable() && variable.has(Modifier::Uniform))
-        return "a local variable cannot be 'uniform'";
+    // The syntax tree does not tell the graphics keywords apart.
+    if (variable.has(Modifier::Graphics) && variable.type->is(TypeKind::Pointer) &&
+        syntax::spell(variable.syntax->span).find("coherent ") != std::string::npos)
+        return "a pointer cannot be 'coherent'; use loadCoherent and storeCoherent";
     if (variable.has(Modifier::Constexpr) && variable.type->is(TypeKind::Pointer))
         return "a pointer cannot be 'constexpr'";
     return {};
@@ -67,11 +66,10 @@ std::string_view initializerProblem(const Decl& variable) {
     }
     if (variable.storage == Storage::Shared && isWritten)
         return "a 'groupshared' variable cannot have an initializer";
-    if (variable.parent->kind != DeclKind::Namespace || variable.has(Modifier::Extern) ||
-        variable.has(Modifier::Export))
+    if (variable.has(Modifier::Extern) || variable.has(Modifier::Export))
         return {};
     const bool isSetByHost = !variable.syntax->attributes.empty() || variable.has(Modifier::Graphics);
-    if (isWritten && !variable.has(Modifier::Static) &&
+    if (isWritten && variable.parent->kind == DeclKind::Namespace && !variable.has(Modifier::Static) &&
         (variable.has(Modifier::Const) || variable.has(Modifier::Uniform)) && !isSetByHost)
         return "a global with a value must be 'static'; without that it is a parameter of the kernel";
     return variable.storage == Storage::Constant && !isWritten ? "a 'static const' needs a value" : "";
@@ -87,6 +85,9 @@ std::string_view typeProblem(Program& program, Decl& variable) {
             program, type->element(), [](const Type* part) { return isLibraryType(part, NAME("ParameterBlock")); },
             seen))
         return "an array cannot hold a 'ParameterBlock'";
+    if (type->is(TypeKind::Array) && type->arguments.size() == 1 && variable.parent->kind == DeclKind::Namespace &&
+        (variable.storage == Storage::Shared || variable.storage == Storage::Static))
+        return "a 'groupshared' or 'static' array needs a size";
     if (variable.storage != Storage::Field)
         return {};
     const Type* owner = selfType(program, variable.parent);
@@ -107,6 +108,9 @@ std::string_view typeProblem(Program& program, Decl& variable) {
 } // namespace
 
 void validateVariable(Program& program, Checker& checker, Decl* variable, const Expr* value) {
+    validateAttributes(program, checker, variable);
+    if (!validateModifiers(checker, variable))
+        return;
     for (const std::string_view problem :
          {modifierProblem(*variable), initializerProblem(*variable), typeProblem(program, *variable)})
         if (!problem.empty()) {

@@ -70,7 +70,7 @@ Expr* useAccessor(Checker& checker, Decl* clone, const Decl* storage, const Oper
 Expr* useRequirement(Program& program, Checker& checker, Decl* clone, const Type* conformer, bool givesGenerics) {
     Decl* requirement = clone->state->requirement.decl;
     // The requirement itself, and those that it might be met by in turn, are no answer.
-    checker.admits = [&](const Decl* decl) {
+    checker.admits = [requirement](const Decl* decl) {
         return !decl->isRequirement() || (decl != requirement && decl->syntax->body && decl->has(Modifier::Override));
     };
     const Span span = clone->span;
@@ -265,11 +265,8 @@ private:
         const DerivativeInfo wanted = isDifferentialMethod(requirement) && !container_->module->isLibrary
                                           ? DerivativeInfo{.isForward = true}
                                           : derivativeInfoOf(program_, requirement);
-        DerivativeInfo given = derivativeInfoOf(program_, written);
-        // A backward derivative alone says nothing of the forward one.
-        given.isForward &= !given.backward || given.forward || written->attribute(NAME("Differentiable")) ||
-                           written->attribute(NAME("BackwardDifferentiable"));
-        if (((wanted.isBackward && !given.isBackward) || (wanted.isForward && !given.isForward)) &&
+        if (((wanted.isBackward && !derivativeInfoOf(program_, written).isBackward) ||
+             (wanted.isForward && !hasForwardDerivative(program_, written))) &&
             !requirement->attribute(NAME("MaybeDifferentiable")))
             sink_.add(
                 Code::NotDifferentiable, written->span,

@@ -65,3 +65,15 @@ struct Outer<T>
     [Differentiable] void loops<let N : int>() { for (int i = 0; i < N; i++) {} }
     [Differentiable] float calls<let N : int>(float x) { return opaque(x); } // warning: non-differentiable-call
 };
+
+[Differentiable] float remembers(float x)
+{
+    static float first = x; // error: lost-derivative
+    return x;
+}
+
+[Differentiable] void copies(out float kept, no_diff out float dropped)
+{
+    kept = 1;
+    dropped = kept; // error: lost-derivative
+}

@@ -20,3 +20,21 @@ void assign(out float x) { x = 1; }
 void partOfProperty(inout Holder h) { h.values[0] = 1; } // error: unwritable-part
 void partOfSwizzle(inout float4 v, uint i) { assign(v.yx[i]); } // error: unwritable-part
 void knownPart(inout float4 v) { assign(v.yx[0]); }
+
+static const int spare = 0;
+
+int divisions(int count)
+{
+    if (spare != 0)
+        return count / 0;
+    count = count / spare;
+    return count % (1 - 1); // error: division-by-zero
+}
+
+void assertions<let N : int>()
+{
+    static_assert(N > 0, "checked where it is used");
+    if (sizeof(float) != 4)
+        static_assert(false, "not reached");
+    static_assert(sizeof(float) == 8, "too narrow"); // warning: static-assertion
+}

@@ -176,7 +176,9 @@ def compare(judges, sources, count, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*", help="files that slangc accepts")
-    parser.add_argument("--list", type=Path, help="a file with more of them: on each line a path, then -D and -I options")
+    parser.add_argument(
+        "--list", type=Path, help="a file with more of them: on each line a path, then -D and -I options"
+    )
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verdicts", type=Path, help="a file that keeps slangc's verdicts between runs")

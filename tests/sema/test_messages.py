@@ -58,6 +58,7 @@ def test_an_unknown_type_has_no_follow_on_errors(slanglens):
     [
         ("struct Node { Node next; };", "recursive-definition"),
         ("struct Grows<T> { Grows<Grows<T>> inner; };", "recursive-definition"),
+        ("struct Named = value.Part; Named value;", "recursive-definition"),
         ("typealias Loop = Loop;", "recursive-definition"),
         ("static const int a = b; static const int b = a;", "recursive-definition"),
         ("interface IA : IB {} interface IB : IA {}", "recursive-definition"),
@@ -93,3 +94,16 @@ def test_a_recursive_constant_that_ends_is_worked_out(slanglens):
         int f() { int cells[Factorial<4>.value]; return countof(cells); }
     """
     assert slanglens.run(source, "f()").values["return"] == "24"
+
+
+def test_a_custom_derivative_may_convert_its_arguments(slanglens):
+    source = """
+        [BackwardDerivative(backward)] float scaled(float x, int times) { return x * times; }
+        int backward(inout DifferentialPair<float> x, uint times, double gradient)
+        {
+            x = diffPair(x.p, float(gradient) * times * 10);
+            return 0;
+        }
+        float f() { var x = diffPair(1.0); bwd_diff(scaled)(x, 3, 2.0); return x.d; }
+    """
+    assert float(slanglens.run(source, "f()").values["return"]) == 60

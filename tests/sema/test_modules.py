@@ -50,3 +50,13 @@ def test_export_defines_an_extern(slanglens):
     slanglens.write("tiles.slang", "extern static const int size = 2;\nint area() { return size * size; }")
     main = "import tiles;\nexport static const int size = 5;\nint f() { return area(); }"
     assert slanglens.run(main, "f()").values["return"] == "25"
+
+
+def test_a_conformance_counts_only_where_its_extension_is_imported(slanglens):
+    slanglens.write("base.slang", "interface IOne {} struct Thing {}; void use<T : IOne>(T value) {}")
+    slanglens.write("link.slang", "import base; extension Thing : IOne {}")
+    slanglens.write("middle.slang", "import link;")
+    uses = "void a(Thing thing) { use(thing); }\nvoid b(Thing thing) { IOne boxed = thing; }"
+    distant = slanglens.write("main.slang", f"import base; import middle;\n{uses}")
+    assert slanglens("check", distant).marks == [(2, "not-visible"), (3, "not-visible")]
+    assert slanglens("check", slanglens.write("main.slang", f"import base; import link;\n{uses}")).marks == []

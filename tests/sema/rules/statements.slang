@@ -30,3 +30,12 @@ int jumps(int value)
     continue; // error: invalid-statement
     return; // error: type-mismatch
 }
+
+void marked(int count)
+{
+    volatile int spin = 0; // error: invalid-declaration
+    [branch] if (count > 0) {}
+    [unroll] int local = 0; // error: invalid-attribute
+    [flatten] while (count > 0) {} // error: invalid-attribute
+    [TreatAsDifferentiable] return; // error: invalid-attribute
+}
