@@ -11,12 +11,12 @@ SIZES = (1_000, 10_000, 100_000)
 
 
 class Typist:
-    """Retypes one statement, before a `return` in the middle of the file, and one function at its end."""
+    """Retypes one statement, in a body in the middle of the file, and one function at its end."""
 
     def __init__(self, command, file):
         text = file.read_text()
-        returns = [found.start() + 2 for found in re.finditer(r";\n\s+return\b", text)]
-        middle = returns[len(returns) // 2]
+        places = [found.start() + 2 for found in re.finditer(r";\n\s+(return|if|for)\b", text)]
+        middle = places[len(places) // 2]
         self.typed = {"body": "missing_at_open;", "end": "struct Added {};"}
         self.client = Client(command, file.parent).initialize()
         source = f"{text[:middle]}{self.typed['body']}\n{text[middle:]}\n{self.typed['end']}\n"
