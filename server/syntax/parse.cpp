@@ -118,13 +118,14 @@ Change Parse::update(SourcePointer file) {
 }
 
 Change Parse::rebuild(SourcePointer file) {
-    const int oldVersion = record.languageVersion;
-    record = Record{.files = {std::move(file)}};
+    const Record old = std::exchange(record, Record{.files = {std::move(file)}});
     std::vector<Token> tokens = preprocess(record, options_);
     includedFiles.assign(record.files.begin() + 1, record.files.end());
     pairBraces(tokens);
     const Change change = replaceItems(0, items.size(), splitDeclarations(tokens));
-    return oldVersion == record.languageVersion ? change : Change{.declarations = true};
+    const bool meansTheSame = old.languageVersion == record.languageVersion && old.lacksText() == record.lacksText() &&
+                              std::ranges::equal(old.files, record.files, {}, &SourceFile::path, &SourceFile::path);
+    return meansTheSame ? change : Change{.declarations = true};
 }
 
 bool Parse::mayReadPart(const SourceFile& file, Splice splice) const {
@@ -225,6 +226,9 @@ std::optional<Change> Parse::editItems(const SourcePointer& file, Splice splice)
     const size_t first = startsFile ? 0 : items.rend() - left - 1;
     const size_t end = endsFile ? items.size() : right - items.begin() + 1;
     const uint32_t oldEnd = endsFile ? static_cast<uint32_t>(record.files[0]->text().size()) : right->end;
+    // An `#if` with no end is reported at the end of the file.
+    if (endsFile && record.has(Code::InvalidDirective))
+        return std::nullopt;
     std::optional<Rereading> rereading = reread(file, splice, startsFile ? 0 : left->begin, oldEnd);
     if (!rereading)
         return std::nullopt;

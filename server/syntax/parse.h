@@ -25,6 +25,8 @@ public:
 
     /// Reads again the body around the edit, or else the declarations around it, or else the whole file.
     Change update(SourcePointer file);
+    /// Reads the whole file again, and keeps the fragments whose tokens are as they were.
+    Change rebuild(SourcePointer file);
     /// The outermost body that holds the bytes, and its item; or nulls.
     std::pair<Item*, Body*> findBody(uint32_t begin, uint32_t end);
 
@@ -36,7 +38,6 @@ public:
 private:
     struct Rereading;
 
-    Change rebuild(SourcePointer file);
     bool mayReadPart(const SourceFile& file, Splice splice) const;
     std::optional<Change> editBody(const SourcePointer& file, Splice splice);
     std::optional<Change> editItems(const SourcePointer& file, Splice splice);

@@ -104,6 +104,9 @@ struct Record {
     bool countsLines = false;
 
     bool has(Code code) const;
+    bool lacksText() const {
+        return has(Code::IncludeNotFound) || has(Code::InvalidDirective) || has(Code::SourceLimit);
+    }
 
     SourceRange rangeOf(Place place) const { return {files[place.file], place.begin, place.end}; }
 

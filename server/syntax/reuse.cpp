@@ -7,8 +7,9 @@ namespace {
 
 /// Whether the parser cannot tell the two apart.
 bool readsTheSame(const Token& a, const Token& b) {
-    return a.kind == b.kind && a.text == b.text && a.startsLine == b.startsLine && a.followsSpace == b.followsSpace &&
-           a.isInvented == b.isInvented && (!a.is(TokenKind::Invalid) || a.end - a.begin == b.end - b.begin);
+    return a.kind == b.kind && a.text == b.text && a.file == b.file && a.startsLine == b.startsLine &&
+           a.followsSpace == b.followsSpace && a.isInvented == b.isInvented &&
+           (!a.is(TokenKind::Invalid) || a.end - a.begin == b.end - b.begin);
 }
 
 /// Pairs the runs of `top` outside its bodies, and then its bodies, with their counterparts in `tokens`.

@@ -46,6 +46,9 @@ Unit::~Unit() = default;
 
 Change Unit::update(SourcePointer file) { return parse_->update(std::move(file)); }
 
+Change Unit::updateIncludes(SourcePointer file) { return parse_->rebuild(std::move(file)); }
+
+bool Unit::lacksText() const { return parse_->record.lacksText(); }
 const SourcePointer& Unit::file() const { return parse_->record.files[0]; }
 const std::vector<SourcePointer>& Unit::includedFiles() const { return parse_->includedFiles; }
 List<Decl> Unit::declarations() const { return parse_->declarations; }

@@ -55,6 +55,8 @@ public:
 
     /// Takes a new version of the main file. Only the fragments that it touches are preprocessed and parsed again.
     Change update(SourcePointer file);
+    /// The same, for when a file that it includes, or looked for, has changed. All of it is preprocessed again.
+    Change updateIncludes(SourcePointer file);
 
     const SourcePointer& file() const;
     const std::vector<SourcePointer>& includedFiles() const;
@@ -63,6 +65,8 @@ public:
     std::vector<const Decl*> declarationsIn(uint32_t begin, uint32_t end) const;
     /// From `#language slang 2026`; 0 if the file does not say.
     int languageVersion() const;
+    /// An include is missing or a directive is broken, so a name that is not defined may be no new mistake.
+    bool lacksText() const;
     /// Of the preprocessor and the parser. Parses every body that is not yet parsed.
     Diagnostics diagnostics() const;
     /// The token of the main file at `offset`, or the one that ends there; empty if there is none.

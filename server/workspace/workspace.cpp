@@ -67,20 +67,20 @@ void Workspace::applyChanges() {
             return root.probes_.contains(file) && std::ranges::none_of(root.parses_, isOfFile);
         });
         for (ParsedFile* parsed : units_.all()) {
-            if (parsed->probes.contains(file) || (parsed->file == file && !file->source)) {
+            if (!parsed->file->source) {
                 closeUsersOf(*parsed);
                 units_.erase(*parsed);
-            } else if (parsed->file == file) {
-                update(*parsed);
+            } else if (parsed->probes.contains(file)) {
+                parsed->probes.clear();
+                follow(*parsed, parsed->unit->updateIncludes(parsed->file->source));
+            } else if (parsed->file == file && parsed->unit->file() != file->source) {
+                follow(*parsed, parsed->unit->update(file->source));
             }
         }
     }
 }
 
-void Workspace::update(ParsedFile& parsed) {
-    if (parsed.unit->file() == parsed.file->source)
-        return;
-    const syntax::Change change = parsed.unit->update(parsed.file->source);
+void Workspace::follow(const ParsedFile& parsed, const syntax::Change& change) {
     if (change.declarations)
         return closeUsersOf(parsed);
     for (auto& [file, open] : roots_) {

@@ -41,7 +41,7 @@ private:
     };
 
     void applyChanges();
-    void update(ParsedFile& parsed);
+    void follow(const ParsedFile& parsed, const syntax::Change& change);
     void closeRootsIf(const std::function<bool(const Root&)>& isStale);
     void closeUsersOf(const ParsedFile& parsed);
     bool readsAlike(const Root& root, const File& imported);

@@ -42,6 +42,14 @@ TEST_CASE("an edit in a body checks that body alone") {
     CHECK_EQ(codesOf(workspace), "");
 }
 
+TEST_CASE("an edit in a body of an included file checks that body alone") {
+    Workspace workspace;
+    workspace.files().setBuffer(libraryPath, "int one() { return 1; }\nint two() { return 2; }\n");
+    workspace.files().setBuffer(mainPath, "#include \"lib.slang\"\nint a() { return one(); }\n");
+    CHECK_EQ(costOfEdit(workspace, libraryPath, "int one() { return nothing; }\nint two() { return 2; }\n"), 1);
+    CHECK_EQ(codesOf(workspace), "undefined-name");
+}
+
 TEST_CASE("the types that edited bodies declared do not pile up") {
     Workspace workspace;
     const auto revisionAfterEdit = [&](int step) {
