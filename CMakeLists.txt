@@ -12,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/package.cmake)
+include(cmake/sanitize.cmake)
 
 find_package(Threads REQUIRED)
 find_package(unordered_dense REQUIRED)
@@ -30,6 +31,7 @@ function(slanglens_library name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/server)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  target_precompile_headers(${name} PRIVATE ${SLANGLENS_PRECOMPILED_HEADERS})
 endfunction()
 
 set(SLANGLENS_LIBRARIES base platform syntax library sema flow ir autodiff lower cpu cuda workspace run ide lsp cli)

@@ -1,6 +1,8 @@
 find_package(doctest REQUIRED)
 
-# Tests take longer to optimize than to run.
+add_subdirectory(fuzz)
+
+# The other tests take longer to optimize than to run.
 add_compile_options(-O0)
 
 # tests/unit/NAME holds the tests of the library NAME, as the executable NAME_tests.
