@@ -18,7 +18,7 @@ int perform(const Options& options) {
     case Command::Bench: return bench(options);
     case Command::Fmt: return fmt(options);
     case Command::Doctor: return doctor(options);
-    case Command::Worker: return run::serveJobs();
+    case Command::Worker: run::serveJobs();
     }
     return WrongOptions;
 }

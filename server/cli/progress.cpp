@@ -1,7 +1,10 @@
 #include "cli/progress.h"
 
+#include "base/text.h"
+#include "cli/output.h"
 #include "platform/system.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
@@ -10,22 +13,26 @@
 namespace slanglens::cli {
 namespace {
 
-void countSeconds(const std::stop_token& finished) {
+void countSeconds(const std::stop_token& finished, const std::atomic<int>* percent) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any timer;
     int seconds = 0;
     while (!timer.wait_for(lock, finished, std::chrono::seconds(1), [&] { return finished.stop_requested(); }))
-        std::fprintf(stderr, "\rrunning for %d s; Ctrl+C stops it", ++seconds);
+        print(concat("\rrunning for ", ++seconds, " s", *percent < 0 ? "" : concat(", ", percent->load(), "% done"),
+                     "; Ctrl+C stops it\x1b[K"),
+              stderr);
     if (seconds != 0)
-        std::fputs("\r\x1b[K", stderr);
+        print("\r\x1b[K", stderr);
 }
 
 } // namespace
 
 run::Report runWithProgress(run::Worker& worker, const run::Job& job) {
-    const std::jthread counter = platform::isErrorOutputTerminal() ? std::jthread(countSeconds) : std::jthread();
-    return worker.run(job);
+    std::atomic<int> percent = -1;
+    const std::jthread counter =
+        platform::isErrorOutputTerminal() ? std::jthread(countSeconds, &percent) : std::jthread();
+    return worker.run(job, {}, [&](double part) { percent = static_cast<int>(100 * part); });
 }
 
 } // namespace slanglens::cli

@@ -68,6 +68,7 @@ void FunctionCompiler::compileInstruction(ir::ValueId id) {
     case Op::Fence: code_.emit({{.run = control::fence}}); return;
     case Op::Load: value.leaves = compileLoad(id); return;
     case Op::Store: compileStore(instruction); return;
+    case Op::Probe: compileProbe(instruction); return;
     case Op::UseOnce: compileUseOnce(instruction); return;
     default: break;
     }

@@ -2,6 +2,7 @@
 #include "cpu/effects.h"
 #include "cpu/function_compiler.h"
 #include "cpu/nans.h"
+#include "cpu/probes.h"
 
 namespace slanglens::cpu {
 
@@ -134,6 +135,16 @@ Registers FunctionCompiler::compileEffect(const ir::Instruction& instruction) {
         draft.in = operandRegisters(instruction);
     code_.emit(std::move(draft));
     return owner_.constantsFrom({}, instruction.type);
+}
+
+void FunctionCompiler::compileProbe(const ir::Instruction& probe) {
+    code_.emit({{.run = reachProbe, .immediate = probe.immediate}});
+    for (uint32_t position = 0; position < probe.operands.size(); ++position) {
+        const Scalar scalar = scalarOf(probe.operands[position]);
+        const Register value = scalars_.convert(registerOf(probe.operands[position]), scalar, widened(scalar));
+        code_.emit({.step = {.run = recordHandler(widened(scalar)), .frame = position, .immediate = probe.immediate},
+                    .in = {value}});
+    }
 }
 
 Registers FunctionCompiler::compileAllocation(const ir::Instruction& instruction) {

@@ -15,17 +15,13 @@ constexpr uint32_t preferredLanes = 256;
 constexpr uint64_t maxValueLeaves = 1U << 20;
 constexpr uint64_t maxSharedBytes = 16U << 20;
 
-/// What the threads of a block may do together.
-struct Cooperation {
-    bool usesBlock = false;
-    bool usesWarps = false;
-};
-
 Cooperation cooperationOf(const ir::Module& module, ir::FunctionId entry) {
     Cooperation found;
     for (const ir::FunctionId id : calleesFirst(module, {{entry}})) {
         forEachInstruction(module[id], module[id].body, [&](ir::ValueId, const ir::Instruction& instruction) {
-            found.usesWarps |= opGroup(instruction.op) == ir::OpGroup::Cooperative;
+            found.usesBarriers |= instruction.op == Op::Barrier;
+            found.usesFences |= instruction.op == Op::Fence;
+            found.usesWaves |= opGroup(instruction.op) == ir::OpGroup::Cooperative && instruction.op != Op::Barrier;
             found.usesBlock |= instruction.op == Op::Barrier || instruction.op == Op::Fence ||
                                (instruction.op == Op::GlobalAddress &&
                                 module.globals[instruction.immediate].storage == ir::Storage::Shared);
@@ -36,7 +32,7 @@ Cooperation cooperationOf(const ir::Module& module, ir::FunctionId entry) {
 
 double volumeOf(const ir::Dim3& extent) { return static_cast<double>(extent[0]) * extent[1] * extent[2]; }
 
-GangShape shapeOf(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options) {
+GangShape shapeOf(const Cooperation& cooperation, const ir::Launch& launch, const ir::LaunchOptions& options) {
     if (volumeOf(launch.block) == 0 || volumeOf(launch.block) > maxBlockThreads)
         throw Refusal{{Code::InvalidLaunch,
                        {},
@@ -44,11 +40,10 @@ GangShape shapeOf(const ir::Module& module, const ir::Launch& launch, const ir::
                               " x ", launch.block[1], " x ", launch.block[2])}};
     if (volumeOf(launch.grid) > 0x1p53)
         throw Refusal{{Code::InvalidLaunch, {}, "the grid has too many blocks to count"}};
-    const Cooperation cooperation = cooperationOf(module, module.entries[launch.entry].function);
     GangShape shape;
     shape.blockCount = static_cast<uint64_t>(volumeOf(launch.grid));
     shape.threadsPerBlock = static_cast<uint32_t>(volumeOf(launch.block));
-    const uint32_t unit = cooperation.usesWarps || options.measureCosts ? warpSize : 1;
+    const uint32_t unit = cooperation.usesWaves || cooperation.usesBarriers || options.measureCosts ? warpSize : 1;
     shape.lanesPerBlock = (shape.threadsPerBlock + unit - 1) / unit * unit;
     if (!cooperation.usesBlock)
         shape.blocksPerGang = static_cast<uint32_t>(
@@ -201,9 +196,9 @@ const std::vector<Leaf>& ProgramCompiler::leaves(ir::TypeId type) {
 
 Program compile(const ir::Module& module, const ir::Launch& launch, const ir::LaunchOptions& options) {
     const ir::Function& entry = module[module.entries[launch.entry].function];
-    Program program;
+    Program program{cooperationOf(module, module.entries[launch.entry].function)};
     try {
-        program.shape = shapeOf(module, launch, options);
+        program.shape = shapeOf(program.cooperation, launch, options);
         ProgramCompiler(module, launch, options, program).compileEntry();
     } catch (Refusal& refusal) {
         if (!refusal.reason.range.file)

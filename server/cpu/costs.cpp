@@ -118,7 +118,8 @@ void CostMeter::report(Gang& gang) const {
     for (const auto& [key, tally] : tallies_) {
         // Of the accesses on one line, the most wasteful is shown.
         if (std::string message = describe(gang, tally); !message.empty())
-            gang.findings.add({tally.kind, gang.rangeOf(tally.site), std::move(message)}, 0, tally.least - tally.spent);
+            gang.findings.add({tally.kind, gang.rangeOf(tally.site), std::move(message)}, 0, {},
+                              tally.least - tally.spent);
     }
 }
 

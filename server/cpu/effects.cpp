@@ -4,6 +4,7 @@
 #include "cpu/executor.h"
 #include "cpu/gang.h"
 #include "cpu/layout.h"
+#include "platform/memory.h"
 
 namespace slanglens::cpu::effects {
 namespace {
@@ -63,9 +64,9 @@ const Step* fault(const Step& step, Strand& strand) {
     Gang& gang = *strand.gang;
     const Site& site = siteOf(step, strand);
     // A site raises one kind of fault, so any code serves as its key.
-    gang.report(Code::OutOfBounds, step.site, strand.activeLaneCount(), [&] {
+    const uint32_t lane = strand.firstActiveLane();
+    gang.report(Code::OutOfBounds, step.site, strand.activeLaneCount(), gang.firstThread() + lane, [&] {
         const ir::Module& module = gang.job().module;
-        const uint32_t lane = strand.firstActiveLane();
         std::vector<int64_t> operands;
         for (const uint64_t bits : operandBits(step, strand, lane)) {
             const ir::TypeId type = (*site.function)[site.instruction->operands[operands.size()]].type;
@@ -94,7 +95,7 @@ const Step* allocate(const Step& step, Strand& strand) {
                           maxAllocationBytes >> 30, " GiB each")});
         return nullptr;
     }
-    memory.push_back({.bytes = ir::Bytes(static_cast<size_t>(size)), .startsUnwritten = true});
+    memory.push_back({.bytes = platform::zeroedBytes(static_cast<uint64_t>(size)), .startsUnwritten = true});
     gang.mapAllocations();
     strand.setUniform(step.out, Width::Wide, ir::portableAddress(memory.size() - 1, 0));
     return step.next();
@@ -111,12 +112,16 @@ const Step* dispatch(const Step& step, Strand& strand) {
         if (gang.canPrint())
             gang.print(std::move(text));
     for (Diagnostic& finding : result.findings) {
+        std::optional<ir::ThreadPlace> thread;
+        for (const ir::Culprit& culprit : result.culprits)
+            if (culprit.code == finding.code && culprit.range == finding.range)
+                thread = culprit.thread;
         if (!finding.range.file || finding.code == Code::InvalidLaunch)
             finding.range = gang.rangeOf(step.site);
         if (endsTheRun(finding))
             job.isStopped = true;
         // Its message has a count already.
-        gang.findings.add(std::move(finding), 0);
+        gang.findings.add(std::move(finding), 0, thread);
     }
     return job.isStopped ? nullptr : step.next();
 }

@@ -4,6 +4,7 @@
 #include "cpu/compiler.h"
 #include "cpu/gang.h"
 
+#include <future>
 #include <iterator>
 #include <thread>
 
@@ -29,10 +30,13 @@ void runGangs(Job& job, std::span<const std::unique_ptr<Gang>> workers) {
             for (uint64_t index = first; index < std::min(first + batch, count) && !job.isStopped; ++index)
                 gang->run(index);
     };
-    std::vector<std::jthread> threads;
+    // Where there is no room for another thread, this policy leaves the work to the others.
+    std::vector<std::future<void>> helpers;
     for (const auto& worker : workers.subspan(1))
-        threads.emplace_back(work, worker.get());
+        helpers.push_back(std::async(std::launch::async | std::launch::deferred, work, worker.get()));
     work(workers[0].get());
+    for (std::future<void>& helper : helpers)
+        helper.get();
 }
 
 ir::LaunchResult gather(std::span<const std::unique_ptr<Gang>> workers) {
@@ -40,13 +44,15 @@ ir::LaunchResult gather(std::span<const std::unique_ptr<Gang>> workers) {
     if (all.sanitizer())
         all.sanitizer()->nans.reportThoseInOutputs();
     all.costs.report(all);
+    for (const auto& worker : workers)
+        worker->probes.finish();
     for (const auto& worker : workers.subspan(1)) {
         all.findings.absorb(std::move(worker->findings));
         std::ranges::move(worker->printed, std::back_inserter(all.printed));
         all.unprinted += worker->unprinted;
     }
     std::ranges::stable_sort(all.printed, {}, [](const auto& entry) { return entry.first; });
-    ir::LaunchResult result{.findings = all.findings.take()};
+    ir::LaunchResult result = all.findings.take();
     for (auto& [gang, text] : all.printed) {
         if (result.printed.size() < Gang::maxPrinted)
             result.printed.push_back(std::move(text));
@@ -74,6 +80,8 @@ ir::LaunchResult execute(const ir::Module& module, const ir::Launch& launch, ir:
     Job job{module, launch, memory, options, program, workers.size() > 1};
     for (auto& worker : workers)
         worker = std::make_unique<Gang>(job);
+    if (options.onProgress && program.shape.gangCount() > 1)
+        workers[0]->nextProgress = start + Gang::progressInterval;
     runGangs(job, workers);
     ir::LaunchResult result = gather(workers);
     result.milliseconds = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -100,6 +100,7 @@ private:
     Register compileBitCast(const ir::Instruction& instruction);
     Registers compileWave(const ir::Instruction& instruction);
     Registers compileEffect(const ir::Instruction& instruction);
+    void compileProbe(const ir::Instruction& probe);
     Registers compileAllocation(const ir::Instruction& instruction);
     Register pick(std::span<const Register> choices, ir::ValueId index, Scalar scalar);
     Registers registersOf(ir::ValueId value);

@@ -27,7 +27,7 @@ const Step& barrierOf(const Strand& waiting) { return waiting.resume[-1]; }
 
 } // namespace
 
-Gang::Gang(Job& job) : job_(job), shared_(rowsFor(job.program.sharedBytes)) {
+Gang::Gang(Job& job) : probes(job), job_(job), shared_(rowsFor(job.program.sharedBytes)) {
     if (job.options.sanitize)
         sanitizer_ = std::make_unique<Sanitizer>(*this);
     mapAllocations();
@@ -110,6 +110,7 @@ void Gang::begin(Strand& strand) {
     std::ranges::fill(shared_, Row{});
     if (sanitizer_)
         sanitizer_->beginGang(strand.members);
+    probes.beginGang(firstThread());
 }
 
 void Gang::run(uint64_t index) {
@@ -196,18 +197,23 @@ void Gang::reportDivergence(const Strand& waiting, const Step& barrier, const St
         return finding;
     };
     // Once is enough: the count of what follows from a missed barrier tells nothing.
-    report(Code::BarrierDivergence, barrier.site, 0, describe);
+    report(Code::BarrierDivergence, barrier.site, 0, firstThread() + waiting.firstActiveLane(), describe);
 }
 
 bool Gang::checkClock(const Strand& strand) {
     untilClockCheck_ = clockInterval;
     if (job_.isStopped.load(std::memory_order_relaxed))
         return true;
-    if (std::chrono::steady_clock::now() < job_.options.deadline)
+    const GangShape& shape = job_.program.shape;
+    const auto now = std::chrono::steady_clock::now();
+    if (now >= nextProgress) {
+        nextProgress = now + progressInterval;
+        job_.options.onProgress(static_cast<double>(index_) / static_cast<double>(shape.gangCount()));
+    }
+    if (now < job_.options.deadline)
         return false;
     // Of the loops that are open, the one that has turned most is the likeliest to be endless.
     const Frame& loop = *std::ranges::max_element(strand.frames, {}, &Frame::trips);
-    const GangShape& shape = job_.program.shape;
     const ir::Function& entry = job_.module[job_.module.entries[job_.launch.entry].function];
     std::string message = "the run was stopped at its time limit";
     if (loop.trips != 0)
@@ -215,13 +221,17 @@ bool Gang::checkClock(const Strand& strand) {
                " of this loop");
     if (shape.blockCount > 1)
         append(message, "; ", index_ * shape.blocksPerGang, " of ", shape.blockCount, " blocks were done");
-    stop({Code::TimeLimit, loop.trips != 0 ? rangeOf(loop.loopSite) : job_.module.userRange(entry.origin), message});
+    if (loop.trips != 0)
+        stop({Code::TimeLimit, rangeOf(loop.loopSite), message},
+             placeOfThread(firstThread() + strand.firstActiveLane()));
+    else
+        stop({Code::TimeLimit, job_.module.userRange(entry.origin), message});
     return true;
 }
 
-void Gang::stop(Diagnostic reason) {
+void Gang::stop(Diagnostic reason, std::optional<ir::ThreadPlace> culprit) {
     if (!job_.isStopped.exchange(true))
-        findings.add(std::move(reason));
+        findings.add(std::move(reason), 1, culprit);
 }
 
 ir::ThreadPlace Gang::placeOfThread(uint64_t thread) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/costs.h"
+#include "cpu/probes.h"
 #include "cpu/region.h"
 #include "cpu/sanitizer.h"
 #include "cpu/strand.h"
@@ -50,7 +51,7 @@ public:
     /// Whether the time is up. Cheap enough for every turn of a loop.
     bool mustStop(const Strand& strand) { return --untilClockCheck_ == 0 && checkClock(strand); }
     /// Ends the launch.
-    void stop(Diagnostic reason);
+    void stop(Diagnostic reason, std::optional<ir::ThreadPlace> culprit = {});
 
     /// Threads are numbered across the launch, by lane.
     uint64_t firstThread() const { return index_ * job_.program.shape.lanes(); }
@@ -58,12 +59,12 @@ public:
     std::string describeLane(uint32_t lane) const { return ir::describeThread(placeOfThread(firstThread() + lane)); }
     SourceRange rangeOf(uint32_t site) const;
 
-    /// Counts a finding. `describe` makes its Diagnostic, the first time only.
+    /// Counts a finding. The first time, `thread` is its culprit and `describe` makes its Diagnostic.
     template <class Describe>
-    void report(Code code, uint32_t site, uint64_t count, Describe describe) {
+    void report(Code code, uint32_t site, uint64_t count, uint64_t thread, Describe describe) {
         const auto [known, isNew] = reported_.try_emplace(findingKey(code, site));
         if (isNew)
-            known->second = findings.add(describe(), count, index_);
+            known->second = findings.add(describe(), count, placeOfThread(thread), index_);
         else
             findings.repeat(known->second, count);
     }
@@ -80,8 +81,13 @@ public:
     /// split a warp for good, so the number is large until the launch has been seen to wait once.
     uint32_t patience = 1U << 14;
 
+    /// When to tell of the progress next. One worker does that for all.
+    std::chrono::steady_clock::time_point nextProgress = std::chrono::steady_clock::time_point::max();
+    static constexpr std::chrono::milliseconds progressInterval{250};
+
     ir::FindingLog findings;
     CostMeter costs;
+    ProbeRecorder probes;
     /// With the index of the gang that printed each.
     std::vector<std::pair<uint64_t, ir::Printed>> printed;
     uint64_t unprinted = 0;

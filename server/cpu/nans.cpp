@@ -168,7 +168,7 @@ void NanTracker::reportThoseInOutputs() {
         if (!isNan(arrival.scalar, loadBits(region.bytes + offset, arrival.scalar)))
             continue;
         const Birth& birth = arrival.birth;
-        gang_.report(Code::NanProduced, birth.site, 1, [&] {
+        gang_.report(Code::NanProduced, birth.site, 1, birth.thread, [&] {
             const ir::Instruction& instruction = *gang_.job().program.sites[birth.site].instruction;
             const std::string element = describeElement(gang_.job(), region, offset);
             Diagnostic finding(

@@ -18,7 +18,8 @@ uint64_t clockIn(const Map<uint64_t, uint64_t>& clocks, uint64_t key) {
 } // namespace
 
 Ordering::Ordering(const Program& program)
-    : laneCount_(program.shape.lanes()), clockShift_(kindBits + bitsFor(program.sites.size())),
+    : cooperation_(program.cooperation), laneCount_(program.shape.lanes()),
+      clockShift_(kindBits + bitsFor(program.sites.size())),
       threadShift_(64 - bitsFor(std::min(program.shape.gangCount(), mostThreads / laneCount_) * laneCount_ + 1)),
       clockLimit_((uint64_t{1} << (threadShift_ - clockShift_)) - 1), warps_(program.shape.warps()),
       threads_(laneCount_) {}
@@ -48,10 +49,26 @@ bool Ordering::precedesFinely(Stamp earlier, uint32_t lane) const {
         return true;
     // Any acquire after any release will do. That follows chains of hand-overs, at the price of missing a race whose
     // threads agree on the wrong flag.
-    if (threads_[lane].acquireClock <= (other < laneCount_ ? clock : 0))
-        return false;
-    const uint64_t thread = threadOf(earlier);
-    return clock < clockIn(releasedThreads_, thread) || clock < clockIn(releasedGangs_, thread / laneCount_);
+    return threads_[lane].acquireClock > (other < laneCount_ ? clock : 0) && isReleased(earlier);
+}
+
+bool Ordering::isReleased(Stamp stamp) const {
+    const uint64_t thread = threadOf(stamp);
+    const uint64_t clock = clockOf(stamp);
+    return clock < clockIn(releasedThreads_, thread) || clock < clockIn(releasedGangs_, thread / laneCount_) ||
+           (isAtomic(kindOf(stamp)) && clock < clockIn(releasedAtomics_, thread));
+}
+
+Ordering::Needed Ordering::neededFinely(Stamp first, Stamp second, uint32_t lane) const {
+    if (isBeyondReach(first) || isBeyondReach(second))
+        return Needed::Earlier;
+    if (canHandOver())
+        return hasEnded(first) && hasEnded(second) ? Needed::FirstAndNew : Needed::All;
+    // Only a barrier orders a thread after two warps, and it orders it after all.
+    const uint64_t warp = laneOf(first) / warpSize;
+    if (warp != laneOf(second) / warpSize)
+        return Needed::Earlier;
+    return warp != lane / warpSize ? Needed::FirstAndNew : Needed::All;
 }
 
 void Ordering::synchronizeBlock() {
@@ -107,6 +124,7 @@ void Ordering::fence(const GangMask& lanes) {
 
 void Ordering::release(uint32_t lane) {
     const Thread& thread = threads_[lane];
+    releasedAtomics_[firstThread_ + lane] = clock_ + 1;
     raise(releasedThreads_[firstThread_ + lane], thread.fenceClock);
     raise(releasedGangs_[firstThread_ / laneCount_], thread.gangFenceClock);
     const uint32_t firstLane = lane / warpSize * warpSize;

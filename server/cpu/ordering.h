@@ -36,8 +36,28 @@ public:
     /// Whether every thread of the block is ordered after it.
     bool precedesBlock(Stamp earlier) const { return laneOf(earlier) < laneCount_ && clockOf(earlier) < barrierClock_; }
     bool precedes(Stamp earlier, uint32_t lane) const {
-        return laneOf(earlier) == lane || precedesBlock(earlier) || (hasFinerOrder_ && precedesFinely(earlier, lane));
+        return precedesPlainly(earlier, lane) || (hasFinerOrder_ && precedesFinely(earlier, lane));
     }
+
+    /// Holds alike for each later lane of the two runs that start with these, which finer orders need not.
+    bool precedesPlainly(Stamp earlier, uint32_t lane) const {
+        return laneOf(earlier) == lane || precedesBlock(earlier);
+    }
+    /// The same access by a later lane.
+    Stamp shifted(Stamp stamp, uint32_t lanes) const {
+        return stamp == 0 ? 0 : stamp + (uint64_t{lanes} << threadShift_);
+    }
+
+    /// Of two earlier accesses and a new one by `lane` that is ordered after neither, those that a later access must be
+    /// compared with: if it is ordered after them, it is after all three.
+    enum class Needed : uint8_t { Earlier, FirstAndNew, All };
+    Needed neededOf(Stamp first, Stamp second, uint32_t lane) const {
+        return cooperation_.usesWaves || cooperation_.usesFences ? neededFinely(first, second, lane) : Needed::Earlier;
+    }
+    /// Whether its gang has ended without handing it over, so that nothing can be ordered after it any more.
+    bool isBeyondReach(Stamp stamp) const { return hasEnded(stamp) && !isReleased(stamp); }
+    uint32_t laneCount() const { return laneCount_; }
+    bool canHandOver() const { return cooperation_.usesFences; }
 
     void synchronizeBlock();
     void synchronizeWarp(uint32_t warp, LaneMask lanes);
@@ -69,8 +89,12 @@ private:
     uint64_t tick();
     uint64_t waveClock(uint32_t lane, uint32_t other) const;
     bool precedesFinely(Stamp earlier, uint32_t lane) const;
+    Needed neededFinely(Stamp first, Stamp second, uint32_t lane) const;
+    bool hasEnded(Stamp stamp) const { return laneOf(stamp) >= laneCount_; }
+    bool isReleased(Stamp stamp) const;
     void release(uint32_t lane);
 
+    Cooperation cooperation_;
     uint32_t laneCount_;
     uint32_t clockShift_;
     uint32_t threadShift_;
@@ -91,6 +115,8 @@ private:
     Map<uint64_t, uint64_t> releasedThreads_;
     Map<uint64_t, uint64_t> releasedGangs_;
     Set<uint64_t> releaseAddresses_;
+    /// The same for the atomics of a thread, which count up to the one that published.
+    Map<uint64_t, uint64_t> releasedAtomics_;
 };
 
 } // namespace slanglens::cpu

@@ -9,6 +9,9 @@ namespace slanglens::cpu {
 
 constexpr uint32_t warpSize = 32;
 constexpr uint32_t maxWarps = 32;
+/// Half a warp, which is a row of the commonest two-dimensional block. Accesses are quickest where the lanes of such a
+/// run reach adjacent elements.
+constexpr uint32_t runLength = warpSize / 2;
 
 /// One bit for each lane of a warp.
 using LaneMask = uint32_t;
@@ -116,7 +119,16 @@ struct ConstantRegister {
     uint64_t bits = 0;
 };
 
+/// What the threads may do together.
+struct Cooperation {
+    bool usesBlock = false;
+    bool usesWaves = false;
+    bool usesFences = false;
+    bool usesBarriers = false;
+};
+
 struct Program {
+    Cooperation cooperation;
     GangShape shape;
     std::vector<Step> steps;
     uint32_t start = 0;

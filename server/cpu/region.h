@@ -17,8 +17,8 @@ struct Region {
     uint64_t size = 0;
     uint32_t privateOffset = 0;
 
-    /// In a checked run: 1 for each byte that has been written, if the region starts unwritten.
-    uint8_t* written = nullptr;
+    /// In a checked run: a bit for each byte, set once it is written, if the region starts unwritten.
+    std::byte* written = nullptr;
     /// In a checked run: the last accesses to each element, if there can be a race.
     Shadow* shadow = nullptr;
 

@@ -19,6 +19,9 @@ Usage usageOf(const Program& program, RegionId region) {
     return usage;
 }
 
+/// With a byte to spare, since the map is read two at a time.
+uint64_t writtenMapSize(uint64_t bytes) { return bytes / 8 + 2; }
+
 std::string valueAt(const Access& access) {
     return describeValue(access.scalar, loadBits(access.region.bytes + access.offset, access.scalar));
 }
@@ -26,7 +29,8 @@ std::string valueAt(const Access& access) {
 } // namespace
 
 Sanitizer::Sanitizer(Gang& gang)
-    : order(gang.job().program), nans(gang), gang_(gang), sharedWritten_(gang.job().program.sharedBytes) {}
+    : order(gang.job().program), nans(gang), gang_(gang),
+      sharedWritten_(writtenMapSize(gang.job().program.sharedBytes)) {}
 
 Shadow* Sanitizer::shadowFor(const Region& region) {
     const Program& program = gang_.job().program;
@@ -35,31 +39,32 @@ Shadow* Sanitizer::shadowFor(const Region& region) {
         return nullptr;
     std::unique_ptr<Shadow>& shadow = shadows_[region.id];
     if (!shadow)
-        shadow = std::make_unique<Shadow>(region.size, usage.smallestAccess);
+        shadow = std::make_unique<Shadow>(order, region.size, usage.smallestAccess);
     return shadow.get();
 }
 
 void Sanitizer::watchAllocation(Region& region, ir::Allocation& allocation) {
     region.shadow = shadowFor(region);
     if (allocation.startsUnwritten) {
-        allocation.written.resize(allocation.bytes.size());
+        if (allocation.written.empty())
+            allocation.written = platform::zeroedBytes(writtenMapSize(allocation.bytes.size()));
         region.written = allocation.written.data();
     }
 }
 
 void Sanitizer::watchShared(Region& region, uint32_t offset) {
     region.shadow = shadowFor(region);
-    region.written = sharedWritten_.data() + offset;
+    region.written = sharedWritten_.data() + offset / 8;
 }
 
 void Sanitizer::beginGang(const GangMask& members) {
     order.beginGang(gang_.firstThread(), members);
-    std::ranges::fill(sharedWritten_, 0);
+    std::ranges::fill(sharedWritten_, std::byte{});
     for (const auto& [region, shadow] : shadows_) {
-        if (region >= firstLocalRegion) {
-            shadow->writes.clear();
-            shadow->others.clear();
-        }
+        if (region >= firstLocalRegion)
+            shadow->clear();
+        else
+            shadow->retireGang();
     }
 }
 
@@ -74,7 +79,7 @@ void Sanitizer::atomic(const Access& access, ir::Op op) {
 }
 
 void Sanitizer::reportUnwritten(Access access) {
-    gang_.report(Code::UninitializedRead, access.site, 1, [&] {
+    gang_.report(Code::UninitializedRead, access.site, 1, gang_.firstThread() + access.lane, [&] {
         return Diagnostic(Code::UninitializedRead, gang_.rangeOf(access.site),
                           concat(gang_.describeLane(access.lane), " reads ",
                                  describeElement(gang_.job(), access.region, access.offset),
@@ -84,7 +89,7 @@ void Sanitizer::reportUnwritten(Access access) {
 }
 
 void Sanitizer::reportRace(Access access, AccessKind kind, uint64_t bits, Stamp earlier) {
-    gang_.report(Code::DataRace, access.site, 1, [&] {
+    gang_.report(Code::DataRace, access.site, 1, gang_.firstThread() + access.lane, [&] {
         const ir::ThreadPlace place = gang_.placeOfThread(order.threadOf(earlier));
         const std::string other = ir::describeThread(place);
         const std::string element = describeElement(gang_.job(), access.region, access.offset);
@@ -116,7 +121,7 @@ void Sanitizer::useOnce(const Access& access) {
         first = order.stamp(access.lane, access.site, AccessKind::Write);
         return;
     }
-    gang_.report(Code::OnceReused, access.site, 1, [&] {
+    gang_.report(Code::OnceReused, access.site, 1, gang_.firstThread() + access.lane, [&] {
         const std::string other = ir::describeThread(gang_.placeOfThread(order.threadOf(first)));
         Diagnostic finding(Code::OnceReused, gang_.rangeOf(access.site),
                            concat(gang_.describeLane(access.lane), " uses ",

@@ -6,6 +6,8 @@
 #include "cpu/ordering.h"
 #include "cpu/shadow.h"
 
+#include <memory>
+
 namespace slanglens::cpu {
 
 class Gang;
@@ -31,24 +33,69 @@ public:
     }
     void atomic(const Access& access, ir::Op op);
 
+    /// For a run of lanes at adjacent elements, of which this is the first. They give false if it is not plain that all
+    /// is well, and each lane must then be looked at. `changes` is whether every element does.
+    bool readRun(const Access& first) {
+        const auto isFull = [](std::byte bits) { return bits == allBits; };
+        return startsLine(first) && std::ranges::all_of(writtenBitsOfRun(first), isFull) &&
+               trackRun(first, AccessKind::Read, false);
+    }
+    bool writeRun(const Access& first, bool changes) {
+        if (!startsLine(first) || !trackRun(first, AccessKind::Write, changes))
+            return false;
+        std::ranges::fill(writtenBitsOfRun(first), allBits);
+        return true;
+    }
+
     void useOnce(const Access& access);
 
     Ordering order;
     NanTracker nans;
 
 private:
+    static constexpr std::byte allBits{0xFF};
+
     Shadow* shadowFor(const Region& region);
 
     // These run for each lane of each access, so they are here for the steps to inline.
+    static uint16_t writtenBitsOf(const Access& access) {
+        return static_cast<uint16_t>(((1U << access.size) - 1) << access.offset % 8);
+    }
+
+    /// Two bytes of the map hold the bits of any scalar.
+    static uint16_t writtenAround(const Access& access) {
+        uint16_t bits = 0;
+        std::memcpy(&bits, access.region.written + access.offset / 8, sizeof bits);
+        return bits;
+    }
+
     void checkWritten(const Access& access) {
-        const uint8_t* written = access.region.written;
-        if (written && !(written[access.offset] & written[access.offset + access.size - 1])) [[unlikely]]
+        if (access.region.written && (~writtenAround(access) & writtenBitsOf(access)) != 0) [[unlikely]]
             reportUnwritten(access);
     }
 
     static void markWritten(const Access& access) {
-        if (access.region.written)
-            std::memset(access.region.written + access.offset, 1, access.size);
+        if (!access.region.written)
+            return;
+        const uint16_t bits = writtenAround(access) | writtenBitsOf(access);
+        std::memcpy(access.region.written + access.offset / 8, &bits, sizeof bits);
+    }
+
+    static bool startsLine(const Access& first) { return (first.offset & (runLength * first.size - 1)) == 0; }
+
+    static std::span<std::byte> writtenBitsOfRun(const Access& first) {
+        if (!first.region.written)
+            return {};
+        return {first.region.written + first.offset / 8, runLength * first.size / 8};
+    }
+
+    bool trackRun(const Access& first, AccessKind kind, bool changes) {
+        Shadow* shadow = first.region.shadow;
+        if (!shadow || !order.isTracking())
+            return true;
+        return first.size == 1U << shadow->cellShift &&
+               shadow->recordRun((first.offset >> shadow->cellShift) / runLength, first.lane, kind,
+                                 order.stamp(first.lane, first.site, kind), changes);
     }
 
     void track(const Access& access, AccessKind kind, bool changes = false, uint64_t bits = 0) {
@@ -59,7 +106,7 @@ private:
         Stamp racing = 0;
         const uint64_t last = (access.offset + access.size - 1) >> shadow->cellShift;
         for (uint64_t cell = access.offset >> shadow->cellShift; cell <= last; ++cell)
-            racing = std::max(racing, shadow->record(order, cell, access.lane, kind, stamp, changes));
+            racing = std::max(racing, shadow->record(cell, access.lane, kind, stamp, changes));
         if (racing) [[unlikely]]
             reportRace(access, kind, bits, racing);
     }
@@ -68,7 +115,7 @@ private:
     void reportRace(Access access, AccessKind kind, uint64_t bits, Stamp earlier);
 
     Gang& gang_;
-    std::vector<uint8_t> sharedWritten_;
+    std::vector<std::byte> sharedWritten_;
     Map<RegionId, std::unique_ptr<Shadow>> shadows_;
     Map<RegionId, Paged<Stamp>> onceUses_;
 };

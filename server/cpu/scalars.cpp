@@ -9,7 +9,12 @@ namespace {
 
 using ir::Op;
 
-/// The type in which arithmetic on this one is done.
+uint64_t allBits(Scalar scalar) { return scalar == Scalar::Bool ? 1 : ~uint64_t{0} >> (64 - 8 * byteSize(scalar)); }
+
+bool isComparison(Op op) { return opGroup(op) == ir::OpGroup::Comparison; }
+
+} // namespace
+
 Scalar widened(Scalar scalar) {
     if (byteSize(scalar) >= 4)
         return scalar;
@@ -17,12 +22,6 @@ Scalar widened(Scalar scalar) {
         return Scalar::F32;
     return isSignedInteger(scalar) ? Scalar::I32 : Scalar::U32;
 }
-
-uint64_t allBits(Scalar scalar) { return scalar == Scalar::Bool ? 1 : ~uint64_t{0} >> (64 - 8 * byteSize(scalar)); }
-
-bool isComparison(Op op) { return opGroup(op) == ir::OpGroup::Comparison; }
-
-} // namespace
 
 Register ScalarCode::widen(Register value, Scalar scalar) {
     if (scalar == Scalar::Bool)

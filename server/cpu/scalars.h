@@ -4,6 +4,9 @@
 
 namespace slanglens::cpu {
 
+/// The type in which arithmetic on this one is done.
+Scalar widened(Scalar scalar);
+
 /// Emits arithmetic on any scalar type, in terms of the few that have steps.
 class ScalarCode {
 public:

@@ -1,85 +1,132 @@
 #pragma once
 
 #include "cpu/ordering.h"
-
-#include <memory>
+#include "cpu/paged.h"
 
 namespace slanglens::cpu {
 
-/// A zeroed array that takes memory only where it has been touched.
-template <class T>
-class Paged {
-public:
-    explicit Paged(uint64_t count) : pageSize_(std::min(count, maxPageSize)), pages_(count / maxPageSize + 1) {}
-
-    T& operator[](uint64_t index) {
-        std::unique_ptr<T[]>& page = pages_[index / maxPageSize];
-        if (!page) [[unlikely]]
-            allocate(page);
-        return page[index % maxPageSize];
-    }
-
-    /// Null if nothing near it has been touched.
-    T* find(uint64_t index) const {
-        T* page = pages_[index / maxPageSize].get();
-        return page ? page + index % maxPageSize : nullptr;
-    }
-
-    void clear() {
-        for (const auto& page : pages_)
-            if (page)
-                std::fill_n(page.get(), pageSize_, T{});
-    }
-
-private:
-    static constexpr uint64_t maxPageSize = 4096;
-
-    [[gnu::noinline]] void allocate(std::unique_ptr<T[]>& page) const { page = std::make_unique<T[]>(pageSize_); }
-
-    uint64_t pageSize_;
-    std::vector<std::unique_ptr<T[]>> pages_;
-};
-
-/// The accesses to a region that a later one could race with. A cell is as large as the region's smallest access.
+/// The accesses to a region that a later one could race with. A cell is as large as the region's smallest access, and a
+/// line is `runLength` cells. While only whole runs of lanes reach a line, its first cell stands for all of them.
 class Shadow {
 public:
-    Shadow(uint64_t size, uint32_t cellSize)
-        : cellShift(static_cast<uint32_t>(std::countr_zero(cellSize))), writes(size / cellSize + 1),
-          others(size / cellSize + 1) {}
+    Shadow(const Ordering& order, uint64_t size, uint32_t cellSize);
 
     /// Gives an earlier access that this one races with, if there is one. `changes` is whether a plain write differs
     /// from what is there.
-    Stamp record(const Ordering& order, uint64_t cell, uint32_t lane, AccessKind kind, Stamp stamp, bool changes) {
-        const auto races = [&](Stamp earlier) {
-            const AccessKind other = Ordering::kindOf(earlier);
-            const bool conflicts = other == AccessKind::Write && kind == AccessKind::Write
-                                       ? changes
-                                       : (isWrite(other) || isWrite(kind)) && !(isAtomic(other) && isAtomic(kind));
-            return conflicts && earlier != 0 && !order.precedes(earlier, lane);
-        };
-        const Stamp* written = writes.find(cell);
-        const Stamp write = written ? *written : 0;
-        std::array<Stamp, 2>* known = others.find(cell);
-        const auto [first, latest] = known ? *known : std::array<Stamp, 2>{};
-        const Stamp racing = races(write) ? write : races(first) ? first : races(latest) ? latest : 0;
-        if (kind == AccessKind::Write && (changes || write == 0 || order.precedes(write, lane))) {
-            writes[cell] = stamp;
-            if (known && changes)
-                *known = {};
-        } else {
-            const bool replacesFirst = first == 0 || order.precedesBlock(first) ||
-                                       (Ordering::kindOf(first) == kind && order.precedes(first, lane));
-            (known ? *known : others[cell])[replacesFirst ? 0 : 1] = stamp;
+    Stamp record(uint64_t cell, uint32_t lane, AccessKind kind, Stamp stamp, bool changes) {
+        if (states_[cell / runLength] != LineState::Split) [[unlikely]]
+            split(cell / runLength);
+        const auto precedes = [&](Stamp earlier) { return order_.precedes(earlier, lane); };
+        Stamp racing = cells_.findConflict(cell, kind, changes, precedes);
+        if (!racing && !surplus_.empty()) [[unlikely]]
+            racing = findSurplusConflict(cell, lane, kind, changes);
+        const Stamp* written = cells_.writes.find(cell);
+        if (kind == AccessKind::Write && (changes || !written || !*written || precedes(*written))) {
+            cells_.write(cell, stamp, changes);
+            if (changes && !surplus_.empty()) [[unlikely]]
+                surplus_.erase(cell);
+        } else if (!admit(cells_.peersOf(kind)[cell], lane, stamp, precedes)) {
+            addSurplus(cell, stamp);
         }
         return racing;
     }
 
+    /// A plain access by the run that starts with `lane`, to a whole line. If it may race, or the line is split, this
+    /// gives false, and the lanes must be recorded one by one. `changes` is whether every cell does.
+    bool recordRun(uint64_t line, uint32_t lane, AccessKind kind, Stamp stamp, bool changes) {
+        const auto precedes = [&](Stamp earlier) { return order_.precedesPlainly(earlier, lane); };
+        if (states_[line] == LineState::Split ||
+            (states_[line] == LineState::Whole && lines_.findConflict(line, kind, true, precedes)))
+            return false;
+        states_[line] = LineState::Whole;
+        if (kind == AccessKind::Write) {
+            lines_.write(line, stamp, changes);
+            return true;
+        }
+        Peers& peers = lines_.peersOf(kind)[line];
+        // The lanes of one run may differ in what they hand over.
+        return !(order_.canHandOver() && peers[1]) && admit(peers, lane, stamp, precedes);
+    }
+
+    /// When the next gang has begun. Shared memory is cleared instead.
+    void retireGang();
+    void clear();
+
     uint32_t cellShift;
-    /// The last plain write.
-    Paged<Stamp> writes;
-    /// The first and the latest of the accesses since then that need no order among themselves: reads, atomics, and
-    /// writes of the same value. Threads run in order, so those two are the furthest apart.
-    Paged<std::array<Stamp, 2>> others;
+
+private:
+    enum class LineState : uint8_t { Untouched, Whole, Split };
+
+    /// Accesses of one kind that need no order among themselves. Two are nearly always enough to show any race.
+    using Peers = std::array<Stamp, 2>;
+
+    static constexpr AccessKind kinds[] = {AccessKind::Read, AccessKind::Write, AccessKind::AtomicRead,
+                                           AccessKind::AtomicWrite};
+
+    static bool conflicts(AccessKind earlier, AccessKind kind, bool changes) {
+        if (earlier == AccessKind::Write && kind == AccessKind::Write)
+            return changes;
+        return (isWrite(earlier) || isWrite(kind)) && !(isAtomic(earlier) && isAtomic(kind));
+    }
+
+    struct History {
+        explicit History(uint64_t count)
+            : writes(count), peers{Paged<Peers>(count), Paged<Peers>(count), Paged<Peers>(count), Paged<Peers>(count)} {
+        }
+
+        Paged<Peers>& peersOf(AccessKind kind) { return peers[static_cast<size_t>(kind)]; }
+
+        template <class Precedes>
+        Stamp findConflict(uint64_t index, AccessKind kind, bool changes, Precedes precedes) {
+            const Stamp* written = writes.find(index);
+            if (written && *written && conflicts(AccessKind::Write, kind, changes) && !precedes(*written))
+                return *written;
+            for (const AccessKind other : kinds)
+                if (const Peers* found = conflicts(other, kind, changes) ? peersOf(other).find(index) : nullptr)
+                    for (const Stamp earlier : *found)
+                        if (earlier && !precedes(earlier))
+                            return earlier;
+            return 0;
+        }
+
+        void write(uint64_t index, Stamp stamp, bool changes) {
+            writes[index] = stamp;
+            for (Paged<Peers>& each : peers)
+                if (Peers* found = changes ? each.find(index) : nullptr)
+                    *found = {};
+        }
+
+        /// The last plain write.
+        Paged<Stamp> writes;
+        /// By kind, the accesses since then: reads, atomics, and writes of the same value.
+        std::array<Paged<Peers>, std::size(kinds)> peers;
+    };
+
+    /// An access takes the place of those that it is ordered after. Gives false if it needs a third place.
+    template <class Precedes>
+    bool admit(Peers& peers, uint32_t lane, Stamp stamp, Precedes precedes) const {
+        const bool isSecondFree = !peers[1] || precedes(peers[1]);
+        if (!peers[0] || precedes(peers[0])) {
+            peers = {stamp, isSecondFree ? 0 : peers[1]};
+            return true;
+        }
+        using enum Ordering::Needed;
+        const Ordering::Needed needed = isSecondFree ? FirstAndNew : order_.neededOf(peers[0], peers[1], lane);
+        if (needed == FirstAndNew)
+            peers[1] = stamp;
+        return needed != All;
+    }
+
+    void split(uint64_t line);
+    void addSurplus(uint64_t cell, Stamp stamp);
+    Stamp findSurplusConflict(uint64_t cell, uint32_t lane, AccessKind kind, bool changes) const;
+
+    const Ordering& order_;
+    std::vector<LineState> states_;
+    History lines_;
+    History cells_;
+    /// By cell: this gang's accesses that found no place among the peers.
+    Map<uint64_t, std::vector<Stamp>> surplus_;
 };
 
 } // namespace slanglens::cpu

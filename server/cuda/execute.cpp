@@ -157,7 +157,9 @@ public:
 
     ir::LaunchResult collect(OnFault onFault) {
         const double milliseconds = elapsedMilliseconds();
-        ir::LaunchResult result{onFault == OnFault::Record ? readFaults() : Diagnostics{}, readPrinted(), milliseconds};
+        ir::LaunchResult result = onFault == OnFault::Record ? readFaults() : ir::LaunchResult{};
+        result.printed = readPrinted();
+        result.milliseconds = milliseconds;
         mirror_.download();
         return result;
     }
@@ -191,7 +193,7 @@ private:
         return elements;
     }
 
-    Diagnostics readFaults() const {
+    ir::LaunchResult readFaults() const {
         const std::vector<FaultRecord> records = read<FaultRecord>(faultSymbol, source_.faults.size());
         ir::FindingLog log;
         for (size_t site = 0; site < records.size(); ++site) {
@@ -203,7 +205,7 @@ private:
             std::ranges::copy(record.block, first.block.begin());
             std::ranges::copy(record.thread, first.thread.begin());
             log.add(describeFault(module_, fault, std::span(record.operands, fault.operands.size()), first, 1),
-                    record.count);
+                    record.count, first);
         }
         return log.take();
     }

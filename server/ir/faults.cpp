@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace slanglens::ir {
 namespace {
@@ -14,23 +13,6 @@ std::string describePosition(const Dim3& position) {
     if (position[1] == 0 && position[2] == 0)
         return std::to_string(position[0]);
     return concat('(', position[0], ", ", position[1], ", ", position[2], ')');
-}
-
-/// Takes `prefix` and then what describePosition wrote from the front of the text.
-bool readPosition(std::string_view& text, std::string_view prefix, Dim3& position) {
-    const auto accept = [&](std::string_view wanted) {
-        const bool found = text.starts_with(wanted);
-        text.remove_prefix(found ? wanted.size() : 0);
-        return found;
-    };
-    const auto number = [&](uint32_t& value) {
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        text.remove_prefix(static_cast<size_t>(end - text.data()));
-        return error == std::errc();
-    };
-    return accept(prefix) && (accept("(") ? number(position[0]) && accept(", ") && number(position[1]) &&
-                                                accept(", ") && number(position[2]) && accept(")")
-                                          : number(position[0]));
 }
 
 std::string describeSubject(const Module& module, const Instruction& fault, std::string_view unnamed) {
@@ -60,16 +42,6 @@ uint64_t faultImmediate(Module& module, FaultKind kind, std::string_view subject
 
 std::string describeThread(const ThreadPlace& place) {
     return concat("thread ", describePosition(place.thread), " of block ", describePosition(place.block));
-}
-
-std::optional<ThreadPlace> threadNamedIn(const std::string& message) {
-    for (size_t at = message.find("thread "); at != std::string::npos; at = message.find("thread ", at + 1)) {
-        std::string_view rest = std::string_view(message).substr(at);
-        ThreadPlace place;
-        if (readPosition(rest, "thread ", place.thread) && readPosition(rest, " of block ", place.block))
-            return place;
-    }
-    return std::nullopt;
 }
 
 Diagnostic describeFault(const Module& module, const Instruction& fault, std::span<const int64_t> operands,
@@ -104,17 +76,18 @@ Diagnostic describeFault(const Module& module, const Instruction& fault, std::sp
                    " that its [MaxIters] allows, so its gradients are wrong");
 }
 
-size_t FindingLog::add(Diagnostic finding, uint64_t count, uint64_t order) {
+size_t FindingLog::add(Diagnostic finding, uint64_t count, std::optional<ThreadPlace> thread, uint64_t order) {
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
         return entry.finding.code == finding.code && shareLine(entry.finding.range, finding.range);
     });
     if (found == entries_.end()) {
-        entries_.push_back({std::move(finding), count, order});
+        entries_.push_back({std::move(finding), count, thread, order});
         return entries_.size() - 1;
     }
     found->count += count;
     if (order < found->order) {
         found->finding = std::move(finding);
+        found->thread = thread;
         found->order = order;
     }
     return static_cast<size_t>(found - entries_.begin());
@@ -122,18 +95,20 @@ size_t FindingLog::add(Diagnostic finding, uint64_t count, uint64_t order) {
 
 void FindingLog::absorb(FindingLog other) {
     for (Entry& entry : other.entries_)
-        add(std::move(entry.finding), entry.count, entry.order);
+        add(std::move(entry.finding), entry.count, entry.thread, entry.order);
 }
 
-Diagnostics FindingLog::take() {
-    Diagnostics findings;
+LaunchResult FindingLog::take() {
+    LaunchResult result;
     for (Entry& entry : entries_) {
         entry.finding.message += describeRepeats(entry.count);
-        findings.push_back(std::move(entry.finding));
+        if (entry.thread)
+            result.culprits.push_back({entry.finding.code, entry.finding.range, *entry.thread});
+        result.findings.push_back(std::move(entry.finding));
     }
     entries_.clear();
-    sortDiagnostics(findings);
-    return findings;
+    sortDiagnostics(result.findings);
+    return result;
 }
 
 } // namespace slanglens::ir

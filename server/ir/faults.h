@@ -14,16 +14,17 @@ uint64_t faultImmediate(Module& module, FaultKind kind, std::string_view subject
 class FindingLog {
 public:
     /// Of the findings that share a code and a line, the one with the lowest `order` is shown. Gives a handle.
-    size_t add(Diagnostic finding, uint64_t count = 1, uint64_t order = 0);
+    size_t add(Diagnostic finding, uint64_t count = 1, std::optional<ThreadPlace> thread = {}, uint64_t order = 0);
     void repeat(size_t handle, uint64_t count) { entries_[handle].count += count; }
     void absorb(FindingLog other);
-    /// Each message says how often its line had the finding.
-    Diagnostics take();
+    /// The findings and their culprits. Each message says how often its line had the finding.
+    LaunchResult take();
 
 private:
     struct Entry {
         Diagnostic finding;
         uint64_t count;
+        std::optional<ThreadPlace> thread;
         uint64_t order;
     };
     std::vector<Entry> entries_;

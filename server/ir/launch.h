@@ -20,8 +20,12 @@ struct Allocation {
     std::vector<std::byte> bytes;
     /// Made by `empty`: reading it before a write is a finding.
     bool startsUnwritten = false;
-    /// For such memory, after a checked run on the CPU: 1 for each byte that has been written.
-    std::vector<uint8_t> written;
+    /// For such memory, after a checked run on the CPU: a bit for each byte, set if it has been written.
+    std::vector<std::byte> written;
+
+    bool isWritten(uint64_t offset) const {
+        return offset / 8 < written.size() && (written[offset / 8] >> offset % 8 & std::byte{1}) != std::byte{};
+    }
 };
 
 using Memory = std::deque<Allocation>;
@@ -54,7 +58,10 @@ struct LaunchResult {
     Diagnostics findings;
     std::vector<Printed> printed;
     double milliseconds = 0;
+    std::vector<Culprit> culprits;
 };
+
+struct ProbeLog;
 
 struct LaunchOptions {
     std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
@@ -66,12 +73,14 @@ struct LaunchOptions {
     bool measureCosts = false;
     /// On the CPU, run the blocks one after another as a checked run does, so that atomics give the same values.
     bool isOrdered = false;
+    /// On the CPU, where the module's Probe instructions leave what they see.
+    ProbeLog* probes = nullptr;
+    /// On the CPU, is told a few times a second what part of a kernel's blocks is done.
+    std::function<void(double)> onProgress;
 };
 
 /// "thread 3 of block (0, 1, 0)"
 std::string describeThread(const ThreadPlace& place);
-/// The reverse: the first thread that a finding's message names.
-std::optional<ThreadPlace> threadNamedIn(const std::string& message);
 
 /// The finding for a Fault instruction that fired `count` times, first in that thread with those operands.
 Diagnostic describeFault(const Module& module, const Instruction& fault, std::span<const int64_t> operands,

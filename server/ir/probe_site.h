@@ -2,8 +2,8 @@
 
 // What a run's reports share with the IR: places in the code, and threads.
 
+#include "base/diagnostic.h"
 #include "base/scalar.h"
-#include "base/source.h"
 
 #include <array>
 #include <string>
@@ -16,6 +16,13 @@ struct ThreadPlace {
     std::array<uint32_t, 3> block = {};
     std::array<uint32_t, 3> thread = {};
     bool operator==(const ThreadPlace&) const = default;
+};
+
+/// The first thread that caused the diagnostic with this code and range.
+struct Culprit {
+    Code code = {};
+    SourceRange range;
+    ThreadPlace thread;
 };
 
 enum class ProbeKind : uint8_t {

@@ -94,7 +94,7 @@ private:
         return out.emit(Op::Offset, out.typeOf(log), {log, out.apply(Op::Add, {start, index(out, words)})});
     }
 
-    /// Counts a visit, and says whether it is this thread's first.
+    /// Counts a visit, and says whether it is the chosen thread's first.
     FunctionId defineReach() {
         const FunctionId id = module_.addFunction({.name = "probe_reach",
                                                    .parameters = {{"site", indexType}, {"start", indexType}},
@@ -104,16 +104,18 @@ private:
         const ValueId site{0};
         const ValueId start{1};
         const ValueId flag = out.elementAddress(addressOf(out, hasReached_), site);
-        const ValueId isFirst = out.apply(Op::Not, {out.load(flag)});
-        out.open(Op::If, {isFirst});
+        const ValueId isFirst = out.variable(boolType);
+        out.open(Op::If, {out.apply(Op::Not, {out.load(flag)})});
         out.store(flag, out.integer(Scalar::Bool, 1));
         out.emit(Op::AtomicAdd, wordType, {wordAddress(out, start), word(out, 1)});
         out.close();
         out.open(Op::If, {out.load(addressOf(out, isChosen_))});
         const ValueId count = wordAddress(out, start, 1);
-        out.store(count, out.apply(Op::Add, {out.load(count), word(out, 1)}));
+        const ValueId before = out.load(count);
+        out.store(count, out.apply(Op::Add, {before, word(out, 1)}));
+        out.store(isFirst, out.apply(Op::Equal, {before, word(out, 0)}));
         out.close();
-        out.emit(Op::Return, Module::voidType(), {isFirst});
+        out.emit(Op::Return, Module::voidType(), {out.load(isFirst)});
         return id;
     }
 
@@ -182,6 +184,11 @@ private:
 
 } // namespace
 
+ProbeLog::ProbeLog(const ProbeSites& probed, const ThreadPlace& chosen) : chosen(chosen) {
+    for (const ProbeSite& site : probed)
+        sites.push_back({.scalars = std::vector<ScalarLog>(site.scalars.size())});
+}
+
 GlobalId expandProbes(Module& module, const ProbeSites& sites) {
     std::vector<const Entry*> entries(module.functions.size());
     for (const Entry& entry : module.entries)
@@ -200,21 +207,18 @@ Bytes blankLog(const ProbeSites& sites, const ThreadPlace& chosen) {
     return log;
 }
 
-std::vector<SiteLog> readLog(const ProbeSites& sites, const Bytes& log) {
-    const std::byte* next = log.data() + headerWords * wordSize;
+void readLog(const Bytes& bytes, ProbeLog& log) {
+    const std::byte* next = bytes.data() + headerWords * wordSize;
     const auto read = [&](auto& target) {
         std::memcpy(&target, next, sizeof target);
         next += sizeof target;
     };
-    std::vector<SiteLog> logs;
-    for (const ProbeSite& site : sites) {
-        SiteLog& each = logs.emplace_back(SiteLog{.scalars = std::vector<ScalarLog>(site.scalars.size())});
+    for (SiteLog& each : log.sites) {
         read(each.threads);
         read(each.count);
         for (ScalarLog& scalar : each.scalars)
             read(scalar);
     }
-    return logs;
 }
 
 uint64_t decodeKey(Scalar scalar, uint64_t key) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns Probe instructions into ordinary IR that keeps a log in memory, so that no back end needs to know them.
+// The log that Probe instructions keep. The executor fills one directly; for a GPU they become ordinary IR.
 
 #include "ir/launch.h"
 
@@ -24,12 +24,19 @@ struct SiteLog {
     std::vector<ScalarLog> scalars;
 };
 
+struct ProbeLog {
+    ProbeLog(const ProbeSites& probed, const ThreadPlace& chosen);
+
+    ThreadPlace chosen;
+    std::vector<SiteLog> sites;
+};
+
 /// Runs after addChecks. Gives the new Uniform, which must be bound to the address of a `blankLog`.
 GlobalId expandProbes(Module& module, const ProbeSites& sites);
 
 /// The thread is part of the log, and not of the code, so choosing another needs no new cubin.
 Bytes blankLog(const ProbeSites& sites, const ThreadPlace& chosen);
-std::vector<SiteLog> readLog(const ProbeSites& sites, const Bytes& log);
+void readLog(const Bytes& bytes, ProbeLog& log);
 
 /// The bits of a logged number: of a double if the scalar is floating-point, and otherwise of a 64-bit integer.
 uint64_t decodeKey(Scalar scalar, uint64_t key);

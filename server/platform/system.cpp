@@ -1,16 +1,14 @@
 #include "platform/system.h"
 
-#include <cerrno>
+#include "platform/posix.h"
+
 #include <fnmatch.h>
 #include <unistd.h>
 
 namespace slanglens::platform {
 
 size_t readInput(std::span<char> buffer) {
-    ssize_t count = 0;
-    do
-        count = read(STDIN_FILENO, buffer.data(), buffer.size());
-    while (count < 0 && errno == EINTR);
+    const ssize_t count = retrying([&] { return read(STDIN_FILENO, buffer.data(), buffer.size()); });
     return count < 0 ? 0 : static_cast<size_t>(count);
 }
 

@@ -1,9 +1,11 @@
 #include "run/array.h"
 
 #include "base/text.h"
+#include "platform/memory.h"
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 namespace slanglens::run {
 namespace {
@@ -16,6 +18,100 @@ uint64_t loadBits(const View& view, uint64_t position) {
 
 void storeBits(const View& view, uint64_t position, uint64_t bits) {
     std::memcpy(view.address(position), &bits, byteSize(view.scalar));
+}
+
+/// Calls `visit` with a value of the C++ type that holds the scalar, or for a 16-bit float its bits.
+template <class Visit>
+void withStorageType(Scalar scalar, Visit visit) {
+    switch (scalar) {
+    case Scalar::Bool:
+    case Scalar::U8: return visit(uint8_t{});
+    case Scalar::I8: return visit(int8_t{});
+    case Scalar::I16: return visit(int16_t{});
+    case Scalar::I32: return visit(int32_t{});
+    case Scalar::U32: return visit(uint32_t{});
+    case Scalar::I64: return visit(int64_t{});
+    case Scalar::U64: return visit(uint64_t{});
+    case Scalar::F32: return visit(float{});
+    case Scalar::F64: return visit(double{});
+    default: return visit(uint16_t{});
+    }
+}
+
+bool isNarrowFloat(Scalar scalar) { return scalar == Scalar::F16 || scalar == Scalar::BF16; }
+
+/// Calls `visit(index, address)` for `count` elements from `position` on, which are `size` bytes each.
+template <size_t size, class Visit>
+void forEachElement(const View& view, uint64_t position, size_t count, Visit visit) {
+    if (view.isContiguous()) {
+        std::byte* first = view.data + position * size;
+        for (size_t index = 0; index < count; ++index)
+            visit(index, first + index * size);
+        return;
+    }
+    const uint64_t rowLength = view.shape.back();
+    const int64_t stride = view.strides.back();
+    for (size_t index = 0; index < count;) {
+        std::byte* at = view.address(position + index);
+        const size_t rowEnd = std::min<uint64_t>(count, index + rowLength - (position + index) % rowLength);
+        for (; index < rowEnd; ++index, at += stride)
+            visit(index, at);
+    }
+}
+
+template <class Stored, class Number, class Convert>
+void readAs(const View& view, uint64_t position, std::span<Number> values, Convert convert) {
+    forEachElement<sizeof(Stored)>(view, position, values.size(), [=](size_t index, const std::byte* at) {
+        Stored stored;
+        std::memcpy(&stored, at, sizeof stored);
+        values[index] = static_cast<Number>(convert(stored));
+    });
+}
+
+template <class Stored, class Number, class Convert>
+void writeAs(const View& view, uint64_t position, std::span<Number> values, Convert convert) {
+    forEachElement<sizeof(Stored)>(view, position, values.size(), [=](size_t index, std::byte* at) {
+        const auto stored = static_cast<Stored>(convert(values[index]));
+        std::memcpy(at, &stored, sizeof stored);
+    });
+}
+
+template <class Number>
+void readNumbers(const View& view, uint64_t position, std::span<Number> values) {
+    const Scalar scalar = view.scalar;
+    if (isNarrowFloat(scalar))
+        readAs<uint16_t>(view, position, values, [=](uint16_t bits) { return decodeFloat(scalar, bits); });
+    else if (scalar == Scalar::Bool)
+        readAs<uint8_t>(view, position, values, [](uint8_t bits) { return bits != 0; });
+    else
+        withStorageType(scalar, [&]<class T>(T) { readAs<T>(view, position, values, std::identity()); });
+}
+
+template <class Number>
+void writeNumbers(const View& view, uint64_t position, std::span<const Number> values) {
+    const Scalar scalar = view.scalar;
+    if (isNarrowFloat(scalar))
+        writeAs<uint16_t>(view, position, values,
+                          [=](Number value) { return encodeFloat(scalar, static_cast<double>(value)); });
+    else if (scalar == Scalar::Bool)
+        writeAs<uint8_t>(view, position, values, [](Number value) { return value != 0; });
+    else
+        withStorageType(scalar, [&]<class T>(T) { writeAs<T>(view, position, values, std::identity()); });
+}
+
+template <class Number>
+void copyAs(const View& from, const View& to) {
+    forEachBlock<Number>(from.count(), [&](uint64_t position, std::span<Number> values) {
+        from.read(position, values);
+        to.write(position, values);
+    });
+}
+
+/// The same bits as unsigned integers, so that a copy keeps even the payload of a NaN.
+View asBits(View view) {
+    const uint32_t size = byteSize(view.scalar);
+    view.scalar = size == 1 ? Scalar::U8 : size == 2 ? Scalar::U16 : size == 4 ? Scalar::U32 : Scalar::U64;
+    return view;
 }
 
 } // namespace
@@ -81,23 +177,27 @@ void View::setInteger(uint64_t position, int64_t value) const {
         storeBits(*this, position, static_cast<uint64_t>(wrapInteger(scalar, value)));
 }
 
+void View::read(uint64_t position, std::span<double> values) const { readNumbers(*this, position, values); }
+void View::read(uint64_t position, std::span<int64_t> values) const { readNumbers(*this, position, values); }
+void View::write(uint64_t position, std::span<const double> values) const { writeNumbers(*this, position, values); }
+void View::write(uint64_t position, std::span<const int64_t> values) const { writeNumbers(*this, position, values); }
+
 void copyElements(const View& from, const View& to) {
-    const uint64_t count = from.count();
-    if (from.scalar == to.scalar && from.isContiguous() && to.isContiguous()) {
-        std::copy_n(from.data, count * byteSize(from.scalar), to.data);
+    if (!from.data || !to.data)
         return;
-    }
-    for (uint64_t i = 0; i < count; ++i) {
-        if (from.scalar == to.scalar)
-            storeBits(to, i, loadBits(from, i));
-        else if (isFloat(from.scalar))
-            to.setReal(i, from.real(i));
-        else
-            to.setInteger(i, from.integer(i));
-    }
+    if (from.scalar == to.scalar && from.isContiguous() && to.isContiguous())
+        std::copy_n(from.data, from.count() * byteSize(from.scalar), to.data);
+    else if (from.scalar == to.scalar)
+        copyAs<int64_t>(asBits(from), asBits(to));
+    else if (isFloat(from.scalar) || isFloat(to.scalar))
+        copyAs<double>(from, to);
+    else
+        copyAs<int64_t>(from, to);
 }
 
-Array::Array(Scalar scalar, Shape shape) : View{.scalar = scalar}, bytes(elementCount(shape) * byteSize(scalar)) {
+Array::Array(Scalar scalar, Shape shape, bool hasData)
+    : View{.scalar = scalar}, byteCount(elementCount(Shape{elementCount(shape), byteSize(scalar)})),
+      bytes(platform::zeroedBytes(hasData ? byteCount : 0)) {
     data = bytes.data();
     setShape(std::move(shape));
 }
@@ -111,8 +211,16 @@ void View::setShape(Shape newShape) {
 }
 
 Array contiguousCopy(const View& view, Scalar scalar) {
-    Array copy(scalar, view.shape);
+    Array copy(scalar, view.shape, view.data != nullptr);
     copyElements(view, copy);
+    return copy;
+}
+
+Array inCOrder(Array array) {
+    if (array.isContiguous())
+        return array;
+    Array copy = contiguousCopy(array, array.scalar);
+    copy.isUnwritten = array.isUnwritten;
     return copy;
 }
 

@@ -1,6 +1,7 @@
 #include "run/array_text.h"
 
 #include "base/text.h"
+#include "platform/simd.h"
 
 #include <algorithm>
 #include <array>
@@ -197,6 +198,41 @@ std::string literalPart(const View& view, size_t axis, uint64_t outer) {
     return text + ']';
 }
 
+/// Of numbers, leaving out the NaNs.
+struct Summary {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    double sum = 0;
+    double count = 0;
+
+    void add(const Summary& other) {
+        *this = {std::min(low, other.low), std::max(high, other.high), sum + other.sum, count + other.count};
+    }
+};
+
+/// The block is filled up with NaNs to a whole number of lanes.
+SIMD_CLONES Summary summarizeBlock(double* values, size_t count) {
+    constexpr uint32_t lanes = 16;
+    static_assert(blockLength % lanes == 0);
+    std::fill_n(values + count, -count % lanes, NAN);
+    std::array<double, lanes> low, high, sum{}, numbers{};
+    low.fill(HUGE_VAL);
+    high.fill(-HUGE_VAL);
+    for (const double* row = values; row < values + count; row += lanes) {
+        FOR_EACH_OF(lanes, lane) {
+            const double value = row[lane];
+            low[lane] = value < low[lane] ? value : low[lane];
+            high[lane] = value > high[lane] ? value : high[lane];
+            sum[lane] += std::isnan(value) ? 0 : value;
+            numbers[lane] += std::isnan(value) ? 0 : 1;
+        }
+    }
+    Summary summary;
+    for (uint32_t lane = 0; lane < lanes; ++lane)
+        summary.add({low[lane], high[lane], sum[lane], numbers[lane]});
+    return summary;
+}
+
 } // namespace
 
 std::string printLiteral(const View& view) {
@@ -249,29 +285,29 @@ std::string printStatistics(const View& view) {
     const uint64_t count = view.count();
     if (count < 2)
         return {};
-    uint64_t lowest = 0;
-    uint64_t highest = 0;
-    uint64_t nans = 0;
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    double sum = 0;
-    for (uint64_t i = 0; i < count; ++i) {
-        const double value = view.real(i);
-        if (std::isnan(value)) {
-            ++nans;
-            continue;
-        }
-        sum += value;
-        if (value <= low)
-            low = value, lowest = i;
-        if (value >= high)
-            high = value, highest = i;
-    }
-    if (nans == count)
+    Summary all;
+    uint64_t lowBlockEnd = 0;
+    uint64_t highBlockEnd = 0;
+    forEachBlock<double>(count, [&](uint64_t position, std::span<double> values) {
+        view.read(position, values);
+        const Summary block = summarizeBlock(values.data(), values.size());
+        if (block.count == 0)
+            return;
+        lowBlockEnd = block.low <= all.low ? position + values.size() : lowBlockEnd;
+        highBlockEnd = block.high >= all.high ? position + values.size() : highBlockEnd;
+        all.add(block);
+    });
+    if (all.count == 0)
         return "all NaN";
-    return concat("min ", briefElement(view, lowest), ", max ", briefElement(view, highest), ", mean ",
-                  printReal(sum / static_cast<double>(count - nans), briefDigits),
-                  nans ? concat(", ", nans, " NaN") : "");
+    // The element itself is shown, since a double cannot hold every integer.
+    const auto show = [&](double value, uint64_t position) {
+        while (view.real(--position) != value) {
+        }
+        return briefElement(view, position);
+    };
+    const uint64_t nans = count - static_cast<uint64_t>(all.count);
+    return concat("min ", show(all.low, lowBlockEnd), ", max ", show(all.high, highBlockEnd), ", mean ",
+                  printReal(all.sum / all.count, briefDigits), nans ? concat(", ", nans, " NaN") : "");
 }
 
 } // namespace slanglens::run

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace slanglens::run {
 
@@ -56,12 +57,14 @@ public:
             return rawBytes(value, name);
 
         Array given = evaluate(value, leaf.scalar, name, context_);
-        Array array = blankElements(container.element, outerShape(given, leaf, value, name), name, value.range);
+        const Shape shape = outerShape(given, leaf, value, name);
+        std::pair givenForm(given.scalar, given.shape);
+        if (elementCount(leaf.shape) * byteSize(leaf.scalar) == module_[container.element].size)
+            return {asElements(inCOrder(std::move(given)), container.element, shape), std::move(givenForm)};
+        Array array = blankElements(container.element, shape, name, value.range, !context_.isDry);
         copyElements(given, leaf.within(array));
         array.isUnwritten = given.isUnwritten;
-        if (!leaf.within(array).isContiguous())
-            return {std::move(array)};
-        return {std::move(array), std::pair(given.scalar, given.shape)};
+        return {std::move(array)};
     }
 
 private:
@@ -162,8 +165,9 @@ private:
     }
 
     Shape writeContainer(const ir::Type& type, const Value& value, const std::string& name, std::byte* target) {
-
         auto [array, givenForm] = elements(type, value, name);
+        if (context_.isDry)
+            requireMemory(array.byteCount, std::exchange(byteCount_, byteCount_ + array.byteCount), name, value.range);
         if (givenForm && type.kind != TypeKind::Tensor)
             binding_.givenForms.emplace(binding_.memory.size(), std::move(*givenForm));
         const uint64_t address = allocate({name, std::move(array.bytes), array.isUnwritten});
@@ -226,21 +230,29 @@ private:
         return {given.shape.begin(), given.shape.end() - static_cast<std::ptrdiff_t>(leaf.shape.size())};
     }
 
-    Array blankElements(ir::TypeId element, Shape shape, const std::string& name, const SourceRange& range) const {
-        requireMemory(elementCount(shape), module_[element].size, name, range);
+    /// Takes an array in C order that has just the bytes of such elements.
+    Array asElements(Array array, ir::TypeId element, Shape shape) const {
         shape.push_back(module_[element].size);
-        Array array(Scalar::U8, std::move(shape));
+        array.scalar = Scalar::U8;
+        array.setShape(std::move(shape));
         array.shape.pop_back();
         array.strides.pop_back();
         return array;
     }
 
+    Array blankElements(ir::TypeId element, const Shape& shape, const std::string& name, const SourceRange& range,
+                        bool hasData) const {
+        const Shape bytes = {elementCount(shape), module_[element].size};
+        requireMemory(elementCount(bytes), 0, name, range);
+        return asElements({Scalar::U8, bytes, hasData}, element, shape);
+    }
+
     Elements rawBytes(const Value& value, const std::string& name) const {
-        const Array file = evaluate(value, Scalar::U8, name, {context_.folder, FileTypes::Keep});
-        Array array = contiguousCopy(file, file.scalar);
+        Array array = inCOrder(evaluate(value, Scalar::U8, name, {context_.folder, FileTypes::Keep, context_.isDry}));
+        std::pair givenForm(array.scalar, array.shape);
         array.scalar = Scalar::U8;
-        array.setShape({array.bytes.size()});
-        return {std::move(array), std::pair(file.scalar, file.shape)};
+        array.setShape({array.byteCount});
+        return {std::move(array), std::move(givenForm)};
     }
 
     Array structElements(const ir::Type& container, const Value& value, const std::string& name) {
@@ -248,16 +260,15 @@ private:
         if (takesShape(value))
             return generatedStructs(container.element, value, name);
         if (isLoad(value)) {
-            const Array raw = rawBytes(value, name).array;
+            Array raw = rawBytes(value, name).array;
             if (size == 0 || raw.count() % size != 0 || !isPlainData(module_, container.element))
                 failLaunch(value.range, "each element of '", name, "' takes ", counted(size, "byte"),
                            ", but the file has ", raw.count());
-            Array array = blankElements(container.element, {raw.count() / size}, name, value.range);
-            std::ranges::copy(raw.bytes, array.data);
-            return array;
+            const Shape shape = {raw.count() / size};
+            return asElements(std::move(raw), container.element, shape);
         }
         const std::span items = value.kind == ValueKind::List ? std::span(value.items) : std::span(&value, 1);
-        Array array = blankElements(container.element, {items.size()}, name, value.range);
+        Array array = blankElements(container.element, {items.size()}, name, value.range, true);
         for (size_t i = 0; i < items.size(); ++i)
             write(container.element, items[i], concat(name, '.', i), array.address(i));
         return array;
@@ -265,7 +276,7 @@ private:
 
     /// Each field is filled as the call says, but random values go to floating-point fields alone.
     Array generatedStructs(ir::TypeId element, const Value& call, const std::string& name) const {
-        Array array = blankElements(element, shapeArgument(call, name), name, call.range);
+        Array array = blankElements(element, shapeArgument(call, name), name, call.range, !context_.isDry);
         array.isUnwritten = call.text == "empty";
         for (const Leaf& leaf : leavesOf(module_, element)) {
             const View field = leaf.within(array);
@@ -280,11 +291,20 @@ private:
     const ir::Module& module_;
     const ValueContext& context_;
     Binding& binding_;
+    uint64_t byteCount_ = 0;
 };
+
+ValueContext dried(ValueContext context) {
+    context.isDry = true;
+    return context;
+}
 
 } // namespace
 
 Binding bind(const ir::Module& module, uint32_t entry, const LaunchSyntax& syntax, const ValueContext& context) {
+    // A mistake, or a launch that is too large, is refused before any tensor is made.
+    if (!context.isDry)
+        bind(module, entry, syntax, dried(context));
     Binding binding;
     ir::Launch& launch = binding.launch;
     launch.entry = entry;
@@ -306,7 +326,7 @@ Shape containerShape(const ir::Module& module, ir::TypeId container, const Value
                      const ValueContext& context) {
     Binding scratch;
     const ir::Type& type = module[container];
-    Shape shape = Binder(module, context, scratch).elements(type, value, name).array.shape;
+    Shape shape = Binder(module, dried(context), scratch).elements(type, value, name).array.shape;
     if (type.kind != TypeKind::Tensor)
         return {elementCount(shape)};
     if (module[type.element].kind == TypeKind::Vector)

@@ -1,7 +1,6 @@
 #include "run/device.h"
 
 #include "cpu/executor.h"
-
 #include "cuda/system.h"
 #include "run/failure.h"
 
@@ -50,6 +49,8 @@ ir::LaunchResult execute(const ir::Module& module, Binding& binding, const Devic
     ir::LaunchOptions launchOptions{deadlineAfter(options.seconds), options.sanitize && !device.gpu};
     launchOptions.measureCosts = options.measureCosts && !device.gpu;
     launchOptions.isOrdered = options.isOrdered;
+    launchOptions.probes = options.probes;
+    launchOptions.onProgress = options.onProgress;
     launchOptions.dispatch = [&](const ir::Launch& launch) -> ir::LaunchResult {
         const ir::Entry& entry = module.entries[launch.entry];
         if (const std::string problem = geometryProblem(launch.grid, launch.block); !problem.empty())

@@ -23,6 +23,8 @@ struct ExecutionOptions {
     bool sanitize = true;
     bool measureCosts = false;
     bool isOrdered = false;
+    ir::ProbeLog* probes = nullptr;
+    std::function<void(double)> onProgress;
 };
 
 std::chrono::steady_clock::time_point deadlineAfter(double seconds);

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <limits>
 
 namespace slanglens::run {
@@ -22,7 +21,9 @@ constexpr double absoluteTolerance = 1e-9;
 
 /// From 0.5 to 1.5 in size, with either sign.
 double scattered(uint64_t stream, uint64_t position) {
-    const double draw = Random(concat(stream, ':', position)).uniform(24) * 2 - 1;
+    double draw = 0;
+    Random(concat(stream, ':', position)).uniform({&draw, 1}, 24);
+    draw = draw * 2 - 1;
     return draw + std::copysign(0.5, draw);
 }
 

@@ -10,19 +10,50 @@ namespace slanglens::run {
 namespace {
 
 /// With the default tolerances of torch.testing.assert_close. A NaN that is expected matches a NaN.
-bool isClose(const View& actual, const View& expected, uint64_t position) {
-    if (!isFloat(actual.scalar))
-        return actual.integer(position) == expected.integer(position);
-    const double have = actual.real(position);
-    const double want = expected.real(position);
-    if (!std::isfinite(have) || !std::isfinite(want))
-        return have == want || (std::isnan(have) && std::isnan(want));
-    const Scalar scalar = actual.scalar;
-    const double relative = scalar == Scalar::F64   ? 1e-7
-                            : scalar == Scalar::F32 ? 1.3e-6
-                            : scalar == Scalar::F16 ? 1e-3
-                                                    : 1.6e-2;
-    return std::abs(have - want) <= (scalar == Scalar::F64 ? 1e-7 : 1e-5) + relative * std::abs(want);
+struct Tolerance {
+    explicit Tolerance(Scalar scalar)
+        : relative(scalar == Scalar::F64   ? 1e-7
+                   : scalar == Scalar::F32 ? 1.3e-6
+                   : scalar == Scalar::F16 ? 1e-3
+                                           : 1.6e-2),
+          absolute(scalar == Scalar::F64 ? 1e-7 : 1e-5) {}
+
+    bool operator()(double have, double want) const {
+        return have == want || (std::isfinite(want) ? std::abs(have - want) <= absolute + relative * std::abs(want)
+                                                    : std::isnan(have) && std::isnan(want));
+    }
+
+    double relative;
+    double absolute;
+};
+
+struct Misses {
+    uint64_t count = 0;
+    uint64_t first = 0;
+};
+
+template <class Number, class Matches>
+Misses findMisses(const View& actual, const View& expected, Matches matches) {
+    Misses misses;
+    std::array<Number, blockLength> wanted;
+    forEachBlock<Number>(actual.count(), [&](uint64_t position, std::span<Number> values) {
+        actual.read(position, values);
+        expected.read(position, std::span(wanted).first(values.size()));
+        for (size_t index = 0; index < values.size(); ++index)
+            if (!matches(values[index], wanted[index]) && misses.count++ == 0)
+                misses.first = position + index;
+    });
+    return misses;
+}
+
+bool isWhollyWritten(const ir::Allocation& allocation) {
+    const uint64_t size = allocation.bytes.size();
+    for (uint64_t offset = size / 8 * 8; offset < size; ++offset)
+        if (!allocation.isWritten(offset))
+            return false;
+    const auto isFull = [](std::byte bits) { return bits == std::byte{0xFF}; };
+    return allocation.written.size() >= size / 8 &&
+           std::ranges::all_of(std::span(allocation.written).first(size / 8), isFull);
 }
 
 class Comparer {
@@ -73,11 +104,9 @@ private:
         if (onExpected_)
             onExpected_(named, expected);
         const uint64_t count = actual.count();
-        uint64_t misses = 0;
-        uint64_t first = 0;
-        for (uint64_t i = 0; i < count; ++i)
-            if (!isClose(actual, expected, i) && misses++ == 0)
-                first = i;
+        const auto [misses, first] = isFloat(actual.scalar)
+                                         ? findMisses<double>(actual, expected, Tolerance(actual.scalar))
+                                         : findMisses<int64_t>(actual, expected, std::equal_to());
         if (misses != 0)
             fail(Code::ExpectationFailed, expectation_.labelRange, "'", named.name, actual.showIndex(first), "' is ",
                  printElement(actual, first), ", not ", printElement(expected, first),
@@ -109,17 +138,18 @@ std::optional<Array> unwrittenMask(const NamedView& named, const ir::Memory& mem
     if (!named.allocation || !memory[*named.allocation].startsUnwritten)
         return std::nullopt;
     const ir::Allocation& allocation = memory[*named.allocation];
-    if (!allocation.written.empty() && std::ranges::find(allocation.written, 0) == allocation.written.end())
+    if (isWhollyWritten(allocation))
         return std::nullopt;
-    Array mask(Scalar::Bool, named.view.shape);
-    bool isWhole = true;
-    for (uint64_t i = 0, count = named.view.count(); i < count; ++i) {
-        const auto offset = static_cast<size_t>(named.view.address(i) - allocation.bytes.data());
-        if (offset >= allocation.written.size() || !allocation.written[offset]) {
-            mask.bytes[i] = std::byte{1};
-            isWhole = false;
-        }
+    const View& view = named.view;
+    Array mask(Scalar::Bool, view.shape);
+    const uint64_t rowLength = view.shape.empty() ? 1 : view.shape.back();
+    const int64_t stride = view.shape.empty() ? 0 : view.strides.back();
+    for (uint64_t position = 0; position < mask.byteCount;) {
+        int64_t offset = view.address(position) - allocation.bytes.data();
+        for (const uint64_t rowEnd = position + rowLength; position < rowEnd; ++position, offset += stride)
+            mask.data[position] = std::byte{!allocation.isWritten(static_cast<uint64_t>(offset))};
     }
+    const bool isWhole = std::ranges::find(mask.bytes, std::byte{1}) == mask.bytes.end();
     return isWhole ? std::nullopt : std::optional(std::move(mask));
 }
 

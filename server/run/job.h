@@ -7,6 +7,7 @@
 #include "syntax/unit.h"
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ namespace slanglens::run {
 
 enum class Task : uint8_t { Run, Gradcheck, Bench };
 
+using ir::Culprit;
 using ir::ProbeKind;
 using ir::ThreadPlace;
 
@@ -54,6 +56,9 @@ struct Job {
     /// The thread whose values are shown. One outside the launch is moved to the nearest inside.
     ThreadPlace thread;
 };
+
+/// Is told a few times a second what part of a run on the CPU is done, from 0 to 1.
+using ProgressListener = std::function<void(double)>;
 
 /// Paths of .npy files, all of one shape, little-endian and in C order. A path is empty if there is no such file.
 struct TensorFiles {
@@ -119,13 +124,6 @@ struct Trace {
     std::array<uint32_t, 3> blockSize = {};
     /// In the order of the source. Functions that the launch cannot reach have none.
     std::vector<ProbeReport> probes;
-};
-
-/// The first thread that caused the diagnostic with this code and range.
-struct Culprit {
-    Code code = {};
-    SourceRange range;
-    ThreadPlace thread;
 };
 
 /// The times are in milliseconds.

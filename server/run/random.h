@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace slanglens::run {
@@ -11,11 +12,12 @@ class Random {
 public:
     explicit Random(std::string_view seed);
 
-    uint64_t next();
-    /// In [0, 1), with this many random bits.
-    double uniform(int bits);
-    /// From the standard normal distribution, rounded to a float.
-    double normal();
+    /// In [0, 1), with this many random bits, which are at most 24.
+    void uniform(std::span<double> values, int bits);
+    /// From the standard normal distribution, rounded to floats.
+    void normal(std::span<double> values);
+    /// From `low` on, and fewer than `range` past it, in two's complement.
+    void integers(std::span<int64_t> values, uint64_t low, uint64_t range);
 
 private:
     uint64_t state_ = 0xCBF29CE484222325;

@@ -87,46 +87,87 @@ void save(std::span<const NamedView> views, const std::filesystem::path& folder,
 
 class Runner {
 public:
-    Runner(const Job& job, CheckedFile& file, const Request& request, const StageListener& onStage, Report& report)
-        : job_(job), file_(file), request_(request), onStage_(onStage), report_(report) {}
+    Runner(const Job& job, CheckedFile& file, const Request& request, const StageListener& onStage,
+           const ProgressListener& onProgress, Report& report)
+        : job_(job), file_(file), request_(request), onStage_(onStage), onProgress_(onProgress), report_(report) {}
 
     void run() {
         Device device = chooseDevice(job_.device, request_.anchor);
-
         ir::Module module = file_.compile({&request_.entry, 1}, device.gpu ? lower::Target::Cuda : lower::Target::Cpu);
         requireFit(module, 0, request_.launch);
         const Inference inference = infer(module, 0, request_.launch, request_.context, job_.timeLimitSeconds);
-        module = withChecks(std::move(module));
+        isChecked_ = job_.sanitize && !device.gpu;
+        // The launch with probes starts only once the memory of this one is free.
+        if (runLaunch(withChecks(std::move(module)), inference, device) && job_.wantsValues)
+            trace(inference.launch);
+    }
+
+private:
+    /// Gives whether it came to its end.
+    bool runLaunch(const ir::Module& module, const Inference& inference, Device& device) {
         Binding binding = bind(module, 0, inference.launch, request_.context);
         const std::vector<uint64_t> before = fingerprints(binding.memory);
         if (device.gpu)
             device.executable = cuda::build(module, {*device.gpu, file_.searchPaths(), job_.fastMath});
 
         onStage_({job_.timeLimitSeconds + graceSeconds, true, request_.anchor});
-        ir::LaunchResult result =
-            execute(module, binding, device, {job_.timeLimitSeconds, job_.sanitize, job_.measureCosts});
+        ir::LaunchResult result = execute(module, binding, device,
+                                          {.seconds = job_.timeLimitSeconds,
+                                           .sanitize = job_.sanitize,
+                                           .measureCosts = job_.measureCosts,
+                                           .onProgress = progressOfLaunch(0)});
         onStage_({preparationSeconds, false, request_.anchor});
         noteResult(result, inference, device);
+        if (!isFinished(result.findings))
+            return false;
 
         std::vector<NamedView> views = viewsOf(module, binding);
         std::erase_if(views, [](const NamedView& named) { return !named.allocation; });
-        if (isFinished(result.findings)) {
-            describe(views, before, fingerprints(binding.memory));
-            if (job_.sanitize && !device.gpu)
-                add(findUnwritten(views, binding.memory, request_.launch.range));
-            if (!job_.viewFolder.empty())
-                writeForViewer(views, binding.memory, job_.sanitize && !device.gpu);
-            compareExpectations(views);
-            if (!job_.saveFolder.empty())
-                save(views, job_.saveFolder, request_.anchor);
-            if (job_.wantsValues)
-                trace(inference.launch);
-        }
+        describe(views, before, fingerprints(binding.memory));
+        if (isChecked_)
+            add(findUnwritten(views, binding.memory, request_.launch.range));
+        forViewer([&] { writeForViewer(views, binding.memory); });
+        compareExpectations(views);
+        if (!job_.saveFolder.empty())
+            save(views, job_.saveFolder, request_.anchor);
+        return true;
     }
 
-private:
+    /// A job that wants values has two launches.
+    ProgressListener progressOfLaunch(int position) const {
+        if (!onProgress_)
+            return {};
+        return [this, position](double part) { onProgress_((position + part) / (job_.wantsValues ? 2 : 1)); };
+    }
+
     void add(const Diagnostics& more) {
         report_.diagnostics.insert(report_.diagnostics.end(), more.begin(), more.end());
+    }
+
+    /// The run itself has ended well, so what stops this work is only a warning. Gives whether nothing did.
+    template <class Work>
+    bool attempt(std::string_view otherwise, Work work) {
+        Diagnostics problems;
+        try {
+            work();
+            return true;
+        } catch (Failure& failure) {
+            problems = std::move(failure.diagnostics);
+        } catch (const std::bad_alloc&) {
+            problems.emplace_back(Code::LimitExceeded, request_.anchor, "there is not enough memory");
+        }
+        std::erase_if(problems, [](const Diagnostic& each) { return each.severity != Severity::Error; });
+        for (Diagnostic& problem : problems) {
+            problem.severity = Severity::Warning;
+            problem.message = concat(otherwise, ": ", problem.message);
+        }
+        add(problems);
+        return false;
+    }
+
+    template <class Write>
+    void forViewer(Write write) {
+        feedsViewer_ = feedsViewer_ && attempt("the viewer cannot show every tensor", write);
     }
 
     void noteResult(ir::LaunchResult& result, const Inference& inference, const Device& device) {
@@ -138,9 +179,7 @@ private:
             report_.printed.push_back({printed.range, std::move(printed.text)});
         qualify(result.findings, inference);
         add(result.findings);
-        for (const Diagnostic& finding : result.findings)
-            if (const std::optional<ThreadPlace> thread = ir::threadNamedIn(finding.message))
-                report_.culprits.push_back({finding.code, finding.range, *thread});
+        report_.culprits = std::move(result.culprits);
     }
 
     void describe(std::span<const NamedView> views, std::span<const uint64_t> before, std::span<const uint64_t> after) {
@@ -163,41 +202,32 @@ private:
         return path;
     }
 
-    void writeForViewer(std::span<const NamedView> views, const ir::Memory& memory, bool knowsWritten) {
+    void writeForViewer(std::span<const NamedView> views, const ir::Memory& memory) {
         makeFolder(job_.viewFolder, request_.anchor);
         for (size_t i = 0; i < views.size(); ++i) {
             TensorFiles& files = report_.values[i].files;
             files.values = writeViewFile(i, "", views[i].view);
-            if (const std::optional<Array> mask = knowsWritten ? unwrittenMask(views[i], memory) : std::nullopt)
+            if (const std::optional<Array> mask = isChecked_ ? unwrittenMask(views[i], memory) : std::nullopt)
                 files.unwritten = writeViewFile(i, ".unwritten", *mask);
         }
     }
 
     void writeExpected(size_t position, const View& expected) {
-        const Array wide(Scalar::F64, expected.shape);
-        for (uint64_t i = 0, count = wide.count(); i < count; ++i)
-            wide.setReal(i, expected.real(i));
-        report_.values[position].files.expected = writeViewFile(position, ".expected", wide);
+        report_.values[position].files.expected =
+            writeViewFile(position, ".expected", contiguousCopy(expected, Scalar::F64));
     }
 
-    /// The run itself has ended well, so what stops the probed launch is only a warning.
     void trace(const LaunchSyntax& launch) {
-        try {
-            report_.trace = traceLaunch(job_, file_, request_, launch, onStage_);
-        } catch (Failure& failure) {
-            std::erase_if(failure.diagnostics, [](const Diagnostic& each) { return each.severity != Severity::Error; });
-            for (Diagnostic& problem : failure.diagnostics) {
-                problem.severity = Severity::Warning;
-                problem.message = "the values of lines could not be recorded: " + problem.message;
-            }
-            add(failure.diagnostics);
-        }
+        const bool isRaceFree =
+            isChecked_ && std::ranges::count(report_.diagnostics, Code::DataRace, &Diagnostic::code) == 0;
+        attempt("the values of lines could not be recorded", [&] {
+            report_.trace = traceLaunch(job_, file_, request_, launch, isRaceFree, onStage_, progressOfLaunch(1));
+        });
     }
 
     void compareExpectations(std::span<const NamedView> views) {
         const auto onExpected = [&](const NamedView& actual, const View& expected) {
-            if (!job_.viewFolder.empty())
-                writeExpected(static_cast<size_t>(&actual - views.data()), expected);
+            forViewer([&] { writeExpected(static_cast<size_t>(&actual - views.data()), expected); });
         };
         for (const SourceRange& line : request_.expectations) {
             const Diagnostics misses = checkExpectation(line, views, request_.context, onExpected);
@@ -210,7 +240,10 @@ private:
     CheckedFile& file_;
     const Request& request_;
     const StageListener& onStage_;
+    const ProgressListener& onProgress_;
     Report& report_;
+    bool isChecked_ = false;
+    bool feedsViewer_ = !job_.viewFolder.empty();
 };
 
 } // namespace
@@ -238,7 +271,7 @@ void requireFit(const ir::Module& module, uint32_t entry, const LaunchSyntax& la
                    show(launched.blockSize), ", so give the grid alone");
 }
 
-Report runJob(const Job& job, const StageListener& onStage) {
+Report runJob(const Job& job, const StageListener& onStage, const ProgressListener& onProgress) {
     Report report;
     try {
         CheckedFile file(job);
@@ -247,7 +280,7 @@ Report runJob(const Job& job, const StageListener& onStage) {
         report.anchor = request.anchor;
         onStage({preparationSeconds + job.timeLimitSeconds, false, request.anchor});
         if (job.task == Task::Run)
-            Runner(job, file, request, onStage, report).run();
+            Runner(job, file, request, onStage, onProgress, report).run();
         else if (job.task == Task::Bench)
             benchmark(job, file, request, onStage, report);
         else if (!job.skipsUndifferentiable || file.isDifferentiable(request.entry.function))
@@ -256,7 +289,8 @@ Report runJob(const Job& job, const StageListener& onStage) {
     } catch (const Failure& failure) {
         report.diagnostics.insert(report.diagnostics.end(), failure.diagnostics.begin(), failure.diagnostics.end());
     } catch (const std::bad_alloc&) {
-        report.diagnostics.emplace_back(Code::LimitExceeded, report.anchor, "there is not enough memory for this run");
+        report.diagnostics.emplace_back(Code::LimitExceeded, report.anchor,
+                                        "there is not enough memory for this run; try smaller tensors");
     }
     for (Diagnostic& diagnostic : report.diagnostics)
         if (!diagnostic.range.file)

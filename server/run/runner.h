@@ -24,7 +24,7 @@ constexpr double preparationSeconds = 600;
 /// Lets a back end stop by itself, and say where it was.
 constexpr double graceSeconds = 2;
 
-Report runJob(const Job& job, const StageListener& onStage);
+Report runJob(const Job& job, const StageListener& onStage, const ProgressListener& onProgress = {});
 
 /// The launch that a job asks for.
 struct Request {

@@ -1,6 +1,6 @@
 #include "run/tensor_files.h"
 
-#include "platform/files.h"
+#include "platform/memory.h"
 #include "platform/platform.h"
 #include "run/failure.h"
 #include "run/zip.h"
@@ -9,9 +9,8 @@
 
 #include <algorithm>
 #include <charconv>
-
-#include <filesystem>
 #include <optional>
+#include <system_error>
 
 namespace slanglens::run {
 namespace {
@@ -23,6 +22,7 @@ constexpr std::string_view safetensorsCodes[] = {"BOOL", "I8",  "U8",  "I16",  "
                                                  "I64",  "U64", "F16", "BF16", "F32", "F64"};
 constexpr std::string_view npyExtension = ".npy";
 constexpr size_t maxRank = 32;
+constexpr uint64_t maxNpyHeaderBytes = 1 << 17;
 
 std::optional<Scalar> scalarWithCode(std::span<const std::string_view> codes, std::string_view code) {
     const auto found = std::ranges::find(codes, code);
@@ -39,20 +39,18 @@ std::string_view npyField(std::string_view header, std::string_view key) {
 
 class TensorFile {
 public:
-    TensorFile(const std::string& path, const SourceRange& range) : path_(path), range_(range) {
-        std::error_code error;
-        if (std::filesystem::file_size(path, error) > platform::physicalMemoryBytes() / 2 && !error)
-            reject("it is larger than half of this machine's memory");
-        std::string problem;
-        std::optional<std::string> bytes = platform::readFile(path, problem);
-        if (!bytes)
-            reject(problem);
-        bytes_ = std::move(*bytes);
+    TensorFile(const std::string& path, const SourceRange& range, bool wantsData)
+        : path_(path), range_(range), wantsData_(wantsData) {
+        try {
+            bytes_ = file_.emplace(path).bytes();
+        } catch (const std::system_error& error) {
+            reject(error.code().message());
+        }
     }
 
     Array read(const std::string& name) const {
         if (bytes_.starts_with(npyMagic))
-            return npy(bytes_);
+            return npy(bytes_, bytes_.size());
         const std::vector<std::string> known = names();
         if (std::ranges::find(known, name) == known.end())
             reject(concat("it has no '", name, "', only ",
@@ -87,11 +85,12 @@ private:
         return bytes.substr(offset, count);
     }
 
-    Array arrayFrom(std::string_view data, Scalar scalar, const Shape& shape) const {
-        if (shape.size() > maxRank || elementCount(shape) > data.size() / byteSize(scalar))
-            reject(concat("the file is cut short: its shape is ", showShape(shape), ", with ",
-                          counted(data.size(), "byte"), " of data"));
-        Array array(scalar, shape);
+    /// `size` is that of the data, of which a look at the header alone may have only the start.
+    Array arrayFrom(std::string_view data, uint64_t size, Scalar scalar, const Shape& shape) const {
+        if (shape.size() > maxRank || elementCount(shape) > size / byteSize(scalar))
+            reject(concat("the file is cut short: its shape is ", showShape(shape), ", with ", counted(size, "byte"),
+                          " of data"));
+        Array array(scalar, shape, wantsData_);
         std::copy_n(reinterpret_cast<const std::byte*>(data.data()), array.bytes.size(), array.data);
         return array;
     }
@@ -109,7 +108,7 @@ private:
         return shape;
     }
 
-    Array npy(std::string_view bytes) const {
+    Array npy(std::string_view bytes, uint64_t size) const {
         const size_t lengthBytes = slice(bytes, npyMagic.size(), 1)[0] == 1 ? 2 : 4;
         const std::string_view header = slice(bytes, 8 + lengthBytes, littleEndian(slice(bytes, 8, lengthBytes)));
         const std::string_view field = npyField(header, "descr");
@@ -124,7 +123,8 @@ private:
         const bool isFortran = npyField(header, "fortran_order").starts_with("True");
         if (isFortran)
             std::ranges::reverse(shape);
-        Array array = arrayFrom(bytes.substr(8 + lengthBytes + header.size()), *scalar, shape);
+        const size_t dataStart = 8 + lengthBytes + header.size();
+        Array array = arrayFrom(bytes.substr(dataStart), size - dataStart, *scalar, shape);
         if (description[0] == '>')
             for (size_t at = 0; at < array.bytes.size(); at += byteSize(*scalar))
                 std::reverse(array.data + at, array.data + at + byteSize(*scalar));
@@ -132,7 +132,7 @@ private:
             return array;
         std::ranges::reverse(array.shape);
         std::ranges::reverse(array.strides);
-        return contiguousCopy(array, *scalar);
+        return inCOrder(std::move(array));
     }
 
     bool isZip() const { return bytes_.starts_with("PK") && (bytes_.size() <= 8 || bytes_[8] != '{'); }
@@ -152,12 +152,12 @@ private:
     Array npzMember(const std::string& name) const {
         const std::vector<ZipMember> members = zipMembers();
         const ZipMember& member = *std::ranges::find(members, concat(name, npyExtension), &ZipMember::name);
-        if (member.size > platform::physicalMemoryBytes() / 2)
-            reject(concat("'", name, "' is larger than half of this machine's memory"));
-        const std::optional<std::string> bytes = member.extract();
+        std::vector<std::byte> room;
+        const std::optional<std::string_view> bytes =
+            member.extract(wantsData_ ? member.size : std::min(member.size, maxNpyHeaderBytes), room);
         if (!bytes || !bytes->starts_with(npyMagic))
             reject(concat("'", name, "' is damaged"));
-        return npy(*bytes);
+        return npy(*bytes, member.size);
     }
 
     std::string_view safetensorsHeaderText() const {
@@ -181,10 +181,10 @@ private:
             const std::optional<Scalar> scalar = scalarWithCode(safetensorsCodes, code);
             if (!scalar)
                 reject(concat("the elements of '", name, "' are of type ", code, ", which cannot be loaded"));
-            const std::string_view data = std::string_view(bytes_).substr(8 + safetensorsHeaderText().size());
+            const std::string_view data = bytes_.substr(8 + safetensorsHeaderText().size());
             const uint64_t begin = entry.at("data_offsets").at(0);
             const uint64_t end = entry.at("data_offsets").at(1);
-            return arrayFrom(slice(data, begin, end - begin), *scalar, entry.at("shape"));
+            return arrayFrom(slice(data, begin, end - begin), end - begin, *scalar, entry.at("shape"));
         } catch (const nlohmann::json::exception&) {
             reject("its header is malformed");
         }
@@ -192,7 +192,9 @@ private:
 
     const std::string& path_;
     const SourceRange& range_;
-    std::string bytes_;
+    bool wantsData_;
+    std::optional<platform::MappedFile> file_;
+    std::string_view bytes_;
 };
 
 std::string npyHeader(const View& view) {
@@ -209,12 +211,12 @@ std::string npyHeader(const View& view) {
 
 } // namespace
 
-Array readTensor(const std::string& path, const std::string& name, const SourceRange& range) {
-    return TensorFile(path, range).read(name);
+Array readTensor(const std::string& path, const std::string& name, const SourceRange& range, bool wantsData) {
+    return TensorFile(path, range, wantsData).read(name);
 }
 
 std::vector<std::string> tensorNames(const std::string& path, const SourceRange& range) {
-    return TensorFile(path, range).names();
+    return TensorFile(path, range, false).names();
 }
 
 void writeNpy(const std::string& path, const View& view, const SourceRange& range) {

@@ -8,7 +8,8 @@
 namespace slanglens::run {
 
 /// The tensor of a .npy file, or the one called `name` in a .npz or .safetensors file. It comes in C order.
-Array readTensor(const std::string& path, const std::string& name, const SourceRange& range);
+/// Without `wantsData`, only its header is read.
+Array readTensor(const std::string& path, const std::string& name, const SourceRange& range, bool wantsData = true);
 /// The names in a .npz or .safetensors file.
 std::vector<std::string> tensorNames(const std::string& path, const SourceRange& range);
 

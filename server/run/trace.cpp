@@ -156,16 +156,30 @@ ThreadPlace nearestInside(ThreadPlace place, const ir::Launch& launch) {
     return place;
 }
 
+bool hasAtomics(const ir::Module& module) {
+    const auto isAtomic = [](const ir::Instruction& each) { return ir::opGroup(each.op) == ir::OpGroup::Atomic; };
+    return std::ranges::any_of(
+        module.functions, [&](const ir::Function& each) { return std::ranges::any_of(each.instructions, isAtomic); });
+}
+
+/// Adds the memory in which code with expanded probes keeps its log.
+const ir::Allocation& bindLog(Binding& binding, ir::GlobalId uniform, ir::Bytes blank) {
+    const auto address =
+        std::bit_cast<std::array<std::byte, sizeof(uint64_t)>>(ir::portableAddress(binding.memory.size(), 0));
+    binding.launch.uniforms[uniform.index].assign(address.begin(), address.end());
+    return binding.memory.emplace_back("the values of lines", std::move(blank));
+}
+
 } // namespace
 
 Trace traceLaunch(const Job& job, CheckedFile& file, const Request& request, const LaunchSyntax& launch,
-                  const StageListener& onStage) {
+                  bool isRaceFree, const StageListener& onStage, const ProgressListener& onProgress) {
     Device device = chooseDevice(job.device, request.anchor);
     ir::ProbeSites sites;
     ir::Module module =
         file.compile({&request.entry, 1}, device.gpu ? lower::Target::Cuda : lower::Target::Cpu, &sites);
     ir::addChecks(module);
-    const ir::GlobalId logAddress = ir::expandProbes(module, sites);
+    const ir::GlobalId logAddress = device.gpu ? ir::expandProbes(module, sites) : ir::GlobalId{};
     ir::simplify(module);
     if (device.gpu)
         device.executable = cuda::build(module, {*device.gpu, file.searchPaths(), job.fastMath});
@@ -173,22 +187,25 @@ Trace traceLaunch(const Job& job, CheckedFile& file, const Request& request, con
     Binding binding = bind(module, 0, launch, request.context);
     // Only a host function knows the sizes of the launches that it makes.
     const bool isHost = module.entries[0].kind == ir::EntryKind::Host;
-    const ThreadPlace chosen = isHost ? job.thread : nearestInside(job.thread, binding.launch);
-    const size_t log = binding.memory.size();
-    binding.memory.push_back({"the values of lines", ir::blankLog(sites, chosen)});
-    const auto address = std::bit_cast<std::array<std::byte, sizeof(uint64_t)>>(ir::portableAddress(log, 0));
-    binding.launch.uniforms[logAddress.index].assign(address.begin(), address.end());
+    ir::ProbeLog log(sites, isHost ? job.thread : nearestInside(job.thread, binding.launch));
+    const ir::Allocation* logInMemory =
+        logAddress ? &bindLog(binding, logAddress, ir::blankLog(sites, log.chosen)) : nullptr;
 
     onStage({job.timeLimitSeconds + graceSeconds, true, request.anchor});
-    ir::LaunchResult result =
-        execute(module, binding, device, {.seconds = job.timeLimitSeconds, .sanitize = false, .isOrdered = true});
+    ir::LaunchResult result = execute(module, binding, device,
+                                      {.seconds = job.timeLimitSeconds,
+                                       .sanitize = false,
+                                       .isOrdered = !isRaceFree || hasAtomics(module),
+                                       .probes = logInMemory ? nullptr : &log,
+                                       .onProgress = onProgress});
     onStage({preparationSeconds, false, request.anchor});
     // Its other findings are those of the run itself.
     std::erase_if(result.findings, [](const Diagnostic& finding) { return isFinished({finding}); });
     if (!result.findings.empty())
         throw Failure{std::move(result.findings)};
-    return {chosen, binding.launch.grid, binding.launch.block,
-            describeProbes(sites, ir::readLog(sites, binding.memory[log].bytes))};
+    if (logInMemory)
+        ir::readLog(logInMemory->bytes, log);
+    return {log.chosen, binding.launch.grid, binding.launch.block, describeProbes(sites, std::move(log.sites))};
 }
 
 } // namespace slanglens::run

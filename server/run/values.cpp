@@ -1,6 +1,6 @@
 #include "run/values.h"
 
-#include "platform/platform.h"
+#include "platform/memory.h"
 #include "run/failure.h"
 #include "run/random.h"
 #include "run/tensor_files.h"
@@ -53,9 +53,27 @@ public:
     }
 
 private:
-    Array allocate(Shape shape, const Value& value) const {
-        requireMemory(elementCount(shape), byteSize(scalar_), name_, value.range);
-        return {scalar_, std::move(shape)};
+    Array allocate(Shape shape, const Value& call) const {
+        requireMemory(Array(scalar_, shape, false).byteCount, 0, name_, call.range);
+        return {scalar_, std::move(shape), !context_.isDry};
+    }
+
+    /// Calls `make(position, values)` for each block.
+    template <class Number, class Make>
+    static void fill(const Array& array, Make make) {
+        forEachBlock<Number>(array.data ? array.count() : 0, [&](uint64_t position, std::span<Number> values) {
+            make(position, values);
+            array.write(position, values);
+        });
+    }
+
+    void fillWith(const Array& array, const Value& number) const {
+        requireFit(number);
+        if (isFloat(scalar_))
+            fill<double>(array, [&](uint64_t, std::span<double> values) { std::ranges::fill(values, number.real); });
+        else
+            fill<int64_t>(array,
+                          [&](uint64_t, std::span<int64_t> values) { std::ranges::fill(values, wholeOf(number)); });
     }
 
     [[noreturn]] void misused(const Value& call, std::string_view usage) const {
@@ -98,7 +116,9 @@ private:
         for (const Value* row = &value; row && row->kind == ValueKind::List;
              row = row->items.empty() ? nullptr : &row->items[0])
             shape.push_back(row->items.size());
-        Array array = allocate(std::move(shape), value);
+        // Rows that differ in length can make the first ones promise far more than is written.
+        requireMemory(Array(scalar_, shape, false).byteCount, 0, name_, value.range);
+        Array array(scalar_, std::move(shape));
         uint64_t position = 0;
         storeRows(array, value, 0, position);
         return array;
@@ -121,35 +141,23 @@ private:
             failLaunch(call.range, "'", name_, "' holds ", scalarName(scalar_), ", so use 'randint(low, high, shape)'");
         Array array = allocate(shapeArgument(call, name_), call);
         array.isUnwritten = call.text == "empty";
-        const View flat = flattened(array);
         Random random(name_);
         // With more bits than the type has, a value could round up to 1.
         const int bits = scalar_ == Scalar::F16 ? 11 : scalar_ == Scalar::BF16 ? 8 : 24;
         if (call.text == "ones")
-            forEach(flat, [&](uint64_t i) { flat.setInteger(i, 1); });
+            fillWith(array, integerValue(1, call.range));
         else if (call.text == "rand")
-            forEach(flat, [&](uint64_t i) { flat.setReal(i, random.uniform(bits)); });
+            fill<double>(array, [&](uint64_t, std::span<double> values) { random.uniform(values, bits); });
         else if (call.text == "randn")
-            forEach(flat, [&](uint64_t i) { flat.setReal(i, random.normal()); });
+            fill<double>(array, [&](uint64_t, std::span<double> values) { random.normal(values); });
         return array;
-    }
-
-    static View flattened(const Array& array) {
-        return {array.scalar, {array.count()}, {byteSize(array.scalar)}, array.data};
-    }
-
-    template <class Set>
-    static void forEach(const View& flat, Set set) {
-        for (uint64_t i = 0, count = flat.shape[0]; i < count; ++i)
-            set(i);
     }
 
     Array full(const Value& call) const {
         if (call.items.size() != 2 || !call.items[1].isNumber())
             misused(call, "'full(shape, value)', as in 'full((2, 3), 0.5)'");
         Array array = allocate(sizesOf(std::span(call.items).first(1), name_), call);
-        const View flat = flattened(array);
-        forEach(flat, [&](uint64_t i) { store(array, i, call.items[1]); });
+        fillWith(array, call.items[1]);
         return array;
     }
 
@@ -163,13 +171,15 @@ private:
         const double step = items.size() > 2 ? items[2].real : 1;
         const double count = std::clamp(std::ceil((items[items.size() > 1].real - start) / step), 0.0, 0x1p63);
         Array array = allocate({static_cast<uint64_t>(count)}, call);
-        Value number{.kind = ValueKind::Real, .range = call.range};
-        forEach(array, [&](uint64_t i) {
-            number.real = start + static_cast<double>(i) * step;
-            if (!fits(number))
+        const auto at = [=](double position) { return start + position * step; };
+        // The others lie between the ends, and are whole if the first two are.
+        for (const double position : {0.0, 1.0, count - 1})
+            if (position >= 0 && position < count && !fits({.kind = ValueKind::Real, .real = at(position)}))
                 failLaunch(call.range, "'", name_, "' holds ", scalarName(scalar_), ", which cannot take all of ",
                            show(call));
-            store(array, i, number);
+        fill<double>(array, [=](uint64_t first, std::span<double> values) {
+            for (int index = 0; index < static_cast<int>(values.size()); ++index)
+                values[index] = at(static_cast<double>(first) + index);
         });
         return array;
     }
@@ -182,11 +192,10 @@ private:
         requireFit(items[0]);
         requireFit(integerValue(static_cast<int64_t>(items[1].integer - 1), items[1].range));
         Array array = allocate(sizesOf(items.subspan(2), name_), call);
-        const View flat = flattened(array);
         Random random(name_);
-        const uint64_t span = items[1].integer - items[0].integer;
-        forEach(flat,
-                [&](uint64_t i) { flat.setInteger(i, static_cast<int64_t>(items[0].integer + random.next() % span)); });
+        const uint64_t low = items[0].integer;
+        fill<int64_t>(
+            array, [&](uint64_t, std::span<int64_t> values) { random.integers(values, low, items[1].integer - low); });
         return array;
     }
 
@@ -202,8 +211,8 @@ private:
         const auto isString = [](const Value& item) { return item.kind == ValueKind::String; };
         if (call.items.empty() || call.items.size() > 2 || !std::ranges::all_of(call.items, isString))
             misused(call, R"(load("file.npy") or load("file.npz", "name"))");
-        Array array =
-            readTensor(context_.resolve(call.items[0]), call.items.size() > 1 ? call.items[1].text : name_, call.range);
+        Array array = readTensor(context_.resolve(call.items[0]), call.items.size() > 1 ? call.items[1].text : name_,
+                                 call.range, !context_.isDry);
         if (array.scalar == scalar_ || context_.fileTypes == FileTypes::Keep)
             return array;
         if (!standsFor(array.scalar))
@@ -225,11 +234,7 @@ private:
         if (elementCount(shape) != array.count())
             failLaunch(call.range, "'", name_, "' has ", counted(array.count(), "element"),
                        ", which cannot take the shape ", showShape(shape));
-        if (!array.isContiguous()) {
-            const bool isUnwritten = array.isUnwritten;
-            array = contiguousCopy(array, array.scalar);
-            array.isUnwritten = isUnwritten;
-        }
+        array = inCOrder(std::move(array));
         array.setShape(std::move(shape));
         return array;
     }
@@ -267,11 +272,16 @@ Array evaluate(const Value& value, Scalar scalar, const std::string& name, const
     return Evaluator(scalar, name, context).evaluate(value);
 }
 
-void requireMemory(uint64_t count, uint64_t elementBytes, const std::string& name, const SourceRange& range) {
-    const uint64_t limit = platform::physicalMemoryBytes() / 2;
-    if (elementCount(Shape{count, elementBytes}) > limit)
-        fail(Code::LimitExceeded, range, "'", name, "' would take more than ", limit >> 20,
-             " MiB, which is half of this machine's memory");
+void requireMemory(uint64_t bytes, uint64_t others, const std::string& name, const SourceRange& range) {
+    if (bytes < platform::largeAllocationBytes &&
+        (others + bytes) / platform::largeAllocationBytes == others / platform::largeAllocationBytes)
+        return;
+    // The rest is for the checks of a run, and for other programs.
+    const uint64_t limit = platform::freeMemoryBytes() / 4 * 3;
+    if (bytes > limit || others > limit - bytes)
+        fail(Code::LimitExceeded, range, "'", name, "' would take ", bytes == UINT64_MAX ? "over " : "", bytes >> 20,
+             " MiB", others >> 20 == 0 ? "" : concat(" beside ", others >> 20, " MiB of other tensors"),
+             ", but a launch may take ", limit >> 20, " MiB, which is three quarters of the free memory");
 }
 
 bool takesShape(const Value& value) {

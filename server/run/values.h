@@ -16,6 +16,8 @@ struct ValueContext {
     /// Paths are relative to it; to the working folder if it is empty.
     std::string folder;
     FileTypes fileTypes = FileTypes::MustMatch;
+    /// Only shapes are wanted, so what is generated or loaded has no data.
+    bool isDry = false;
 
     std::string resolve(const Value& path) const;
 };
@@ -23,8 +25,8 @@ struct ValueContext {
 /// The elements that `value` stands for. `name` seeds random ones and appears in errors, which are Failures.
 Array evaluate(const Value& value, Scalar scalar, const std::string& name, const ValueContext& context);
 
-/// Refuses what the machine could not hold.
-void requireMemory(uint64_t count, uint64_t elementBytes, const std::string& name, const SourceRange& range);
+/// Refuses tensors that would take too much of the free memory: `bytes` for this one, beside `others`.
+void requireMemory(uint64_t bytes, uint64_t others, const std::string& name, const SourceRange& range);
 
 /// Whether it is `zeros`, `rand` or another call that takes a shape alone.
 bool takesShape(const Value& value);

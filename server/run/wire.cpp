@@ -111,7 +111,10 @@ private:
     void move(Message& message) {
         const size_t kind = count(message.index());
         if (isReading_)
-            message = kind == 0 ? Message(Job()) : kind == 1 ? Message(Stage()) : Message(Reply());
+            message = kind == 0   ? Message(Job())
+                      : kind == 1 ? Message(Stage())
+                      : kind == 2 ? Message(0.0)
+                                  : Message(Reply());
         std::visit([this](auto& content) { move(content); }, message);
     }
 

@@ -15,7 +15,8 @@ struct Reply {
     bool isLast = false;
 };
 
-using Message = std::variant<Job, Stage, Reply>;
+/// A double is the progress of a run.
+using Message = std::variant<Job, Stage, double, Reply>;
 
 std::string encode(Message message);
 Message decode(std::string_view bytes);

@@ -2,13 +2,16 @@
 
 #include "base/text.h"
 #include "cuda/execute.h"
-#include "platform/platform.h"
+#include "platform/memory.h"
+#include "platform/process.h"
+#include "platform/temporary_folder.h"
 #include "run/array_text.h"
 #include "run/device.h"
 #include "run/wire.h"
 
 #include <mutex>
 #include <system_error>
+#include <thread>
 
 namespace slanglens::run {
 namespace {
@@ -39,30 +42,36 @@ Report explain(Outcome outcome, const Job& job, const Stage& stage, const std::s
 struct Worker::State {
     std::mutex turn;
     std::optional<platform::ChildProcess> process;
+
+    /// Gives why it cannot start, or nothing.
+    std::string start() {
+        try {
+            if (!process || process->hasEnded())
+                process.emplace("worker");
+            return {};
+        } catch (const std::system_error& error) {
+            return error.what();
+        }
+    }
 };
 
 Worker::Worker() : state_(std::make_unique<State>()) {}
 
 Worker::~Worker() = default;
 
-Report Worker::run(const Job& job, const std::stop_token& cancel) {
+Report Worker::run(const Job& job, const std::stop_token& cancel, const ProgressListener& onProgress) {
     const std::lock_guard lock(state_->turn);
     if (cancel.stop_requested())
         return {.isCancelled = true};
     std::optional<platform::ChildProcess>& process = state_->process;
     Stage stage{.seconds = preparationSeconds, .anchor = {std::make_shared<SourceFile>(job.path, "")}};
-    try {
-        if (!process || process->hasEnded())
-            process.emplace("worker");
-    } catch (const std::system_error& error) {
-        return failed(Code::WorkerFailed, stage.anchor,
-                      concat("cannot start the process that runs launches: ", error.what()));
-    }
+    if (const std::string problem = state_->start(); !problem.empty())
+        return failed(Code::WorkerFailed, stage.anchor, "cannot start the process that runs launches: " + problem);
 
     Outcome outcome = process->channel().send(encode(job)) ? Outcome::Received : Outcome::Closed;
+    auto deadline = deadlineAfter(stage.seconds);
     for (std::string bytes; outcome == Outcome::Received;) {
-        const auto allowed = std::chrono::milliseconds(static_cast<int64_t>(stage.seconds * 1000));
-        outcome = process->channel().receive(bytes, std::chrono::steady_clock::now() + allowed, cancel);
+        outcome = process->channel().receive(bytes, deadline, cancel);
         if (outcome != Outcome::Received)
             break;
         Message message = decode(bytes);
@@ -71,20 +80,32 @@ Report Worker::run(const Job& job, const std::stop_token& cancel) {
                 process.reset();
             return std::move(reply->report);
         }
-        stage = std::get<Stage>(std::move(message));
+        if (Stage* next = std::get_if<Stage>(&message)) {
+            stage = std::move(*next);
+            deadline = deadlineAfter(stage.seconds);
+        } else if (onProgress) {
+            onProgress(std::get<double>(message));
+        }
     }
     const std::string ending = process->stop();
     process.reset();
+    // If this process is killed, it takes a worker to remove the viewer's files.
+    if (!job.viewFolder.empty())
+        state_->start();
     return explain(outcome, job, stage, ending);
 }
 
-int serveJobs() {
-    const platform::Channel parent = platform::Channel::toParent();
+void serveJobs() {
+    platform::offerToBeKilledFirst();
+    const platform::Channel parent = platform::Channel::toParent(platform::removeAbandonedFolders);
+    const auto tell = [&](const auto& news) { parent.send(encode(news)); };
     for (std::string bytes; parent.receive(bytes) == Outcome::Received;) {
-        Report report = runJob(std::get<Job>(decode(bytes)), [&](const Stage& stage) { parent.send(encode(stage)); });
+        Report report = runJob(std::get<Job>(decode(bytes)), tell, tell);
         parent.send(encode(Reply{std::move(report), cuda::needsNewProcess()}));
     }
-    return 0;
+    // The channel has closed, so its own thread is about to end the process.
+    for (;;)
+        std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
 std::string defaultDeviceName() { return chooseDevice("auto", {}).name(); }

@@ -1,5 +1,7 @@
 #include "run/zip.h"
 
+#include "platform/memory.h"
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -12,6 +14,8 @@ namespace {
 constexpr std::string_view directoryEntry = "PK\1\2";
 constexpr std::string_view directoryEnd = "PK\5\6";
 constexpr std::string_view wideDirectoryEnd = "PK\6\6";
+/// The most that deflating can shrink data by.
+constexpr uint64_t maxDeflation = 1032;
 /// In a 32-bit field: the number is in a Zip64 record.
 constexpr uint64_t seeWideField = UINT32_MAX;
 
@@ -52,8 +56,8 @@ ZipMember takeMember(std::string_view archive, std::string_view& directory) {
     return member;
 }
 
-std::string inflated(std::string_view stored, uint64_t size) {
-    std::string bytes(size, '\0');
+std::string_view inflateInto(std::vector<std::byte>& bytes, std::string_view stored) {
+    const uint64_t size = bytes.size();
     z_stream stream{.next_in = reinterpret_cast<const Bytef*>(stored.data()),
                     .next_out = reinterpret_cast<Bytef*>(bytes.data())};
     for (int status = inflateInit2(&stream, -MAX_WBITS); status == Z_OK; status = inflate(&stream, Z_NO_FLUSH)) {
@@ -61,14 +65,19 @@ std::string inflated(std::string_view stored, uint64_t size) {
         stream.avail_out = static_cast<uInt>(std::min<uint64_t>(size - stream.total_out, UINT32_MAX));
     }
     inflateEnd(&stream);
-    return bytes;
+    return {reinterpret_cast<const char*>(bytes.data()), stream.total_out};
 }
 
 } // namespace
 
-std::optional<std::string> ZipMember::extract() const {
-    std::string bytes = isDeflated ? inflated(stored, size) : std::string(stored);
-    if (crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) != checksum)
+std::optional<std::string_view> ZipMember::extract(uint64_t count, std::vector<std::byte>& room) const {
+    if (size / (isDeflated ? maxDeflation : 1) > stored.size())
+        return std::nullopt;
+    if (isDeflated)
+        room = platform::zeroedBytes(count);
+    const std::string_view bytes = isDeflated ? inflateInto(room, stored) : stored.substr(0, count);
+    if (bytes.size() != count ||
+        (count == size && crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), count) != checksum))
         return std::nullopt;
     return bytes;
 }

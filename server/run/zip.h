@@ -2,6 +2,7 @@
 
 // As much of the zip format as .npz files use.
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,8 +19,8 @@ struct ZipMember {
     uint32_t checksum = 0;
     bool isDeflated = false;
 
-    /// Nothing if it is damaged.
-    std::optional<std::string> extract() const;
+    /// Its first `count` bytes, which lie in `room` if they had to be inflated. Nothing if it is damaged.
+    std::optional<std::string_view> extract(uint64_t count, std::vector<std::byte>& room) const;
 };
 
 /// Nothing if the archive is damaged.
