@@ -6,6 +6,8 @@
 #include "platform/platform.h"
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
 namespace slanglens::cli {
 namespace {
@@ -42,10 +44,17 @@ bool formatFile(const std::string& path, const Options& options, Diagnostics& di
 int fmt(const Options& options) {
     Outcome outcome;
     const std::vector<InputFile> inputs = findInputs(options.paths, outcome.diagnostics);
-    size_t changed = 0;
-    for (const InputFile& input : inputs)
-        changed += formatFile(input.path, options, outcome.diagnostics);
-    outcome.summary = concat(options.onlyChecksFormat ? "would change " : "changed ", changed, " of ",
+    std::vector<Diagnostics> problems(inputs.size());
+    std::atomic<size_t> next = 0;
+    std::atomic<size_t> changed = 0;
+    platform::runOnLargeStacks(
+        std::min<unsigned>(static_cast<unsigned>(inputs.size()), std::thread::hardware_concurrency()), [&] {
+            for (size_t i = 0; (i = next++) < inputs.size();)
+                changed += formatFile(inputs[i].path, options, problems[i]);
+        });
+    for (const Diagnostics& each : problems)
+        outcome.add(each);
+    outcome.summary = concat(options.onlyChecksFormat ? "would change " : "changed ", changed.load(), " of ",
                              counted(inputs.size(), "file"));
     return finish(std::move(outcome), options);
 }

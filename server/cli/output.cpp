@@ -18,18 +18,30 @@ constexpr size_t excerptReach = 120;
 
 bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
+/// Of one character. UTF-8 is ordered as the code points are.
+bool isControl(std::string_view character) {
+    const auto isIn = [&](std::string_view first, std::string_view last) {
+        return first <= character && character <= last;
+    };
+    if (character.size() == 1)
+        return (character[0] < ' ' && character != "\n" && character != "\t") || character == "\x7F";
+    // The second set of controls; separators of lines; marks that reverse the direction of writing.
+    return isIn("\xC2\x80", "\xC2\x9F") || isIn("\xE2\x80\xA8", "\xE2\x80\xAE") || isIn("\xE2\x81\xA6", "\xE2\x81\xA9");
+}
+
+std::string replaced(std::string text, std::string_view old, std::string_view with) {
+    for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size())
+        text.replace(at, old.size(), with);
+    return text;
+}
+
 size_t characterStart(std::string_view text, size_t offset) {
     while (offset > 0 && offset < text.size() && !startsCharacter(text[offset]))
         --offset;
     return std::min(offset, text.size());
 }
 
-std::string withoutTabs(std::string_view text) {
-    std::string spaced;
-    for (const char character : printable(text))
-        spaced.append(character == '\t' ? 4 : 1, character == '\t' ? ' ' : character);
-    return spaced;
-}
+std::string withoutTabs(std::string_view text) { return replaced(printable(text), "\t", "    "); }
 
 struct Style {
     std::string operator()(std::string_view text) const {
@@ -67,8 +79,8 @@ std::string located(const SourceRange& range, Severity severity, std::string_vie
     const Style style = styleOf(severity, isColored);
     const Place place(range, range.begin);
     const std::string where = range.file ? concat(place.path, ':', place.line, ':', place.column) : "slanglens";
-    return concat(printable(where), ": ", style(concat(severityName(severity), ':')), ' ', printable(message), '\n',
-                  range.file ? excerpt(range, style) : "");
+    return concat(printableLine(where), ": ", style(concat(severityName(severity), ':')), ' ',
+                  replaced(printable(message), "\n", "\n      > "), '\n', range.file ? excerpt(range, style) : "");
 }
 
 std::string escapedForGithub(std::string_view text, std::string_view reserved) {
@@ -79,7 +91,7 @@ std::string escapedForGithub(std::string_view text, std::string_view reserved) {
         else
             escaped += percentEscape(character);
     }
-    return escaped;
+    return printable(escaped);
 }
 
 /// "x = 3  [0 to 7; 8 threads]"; empty if there is nothing to say.
@@ -121,18 +133,20 @@ std::string percentEscape(char byte) {
 }
 
 std::string printable(std::string_view text) {
+    const bool isAscii = std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+    const std::string valid = isAscii ? std::string(text) : asUtf8(text);
     std::string safe;
-    for (size_t i = 0; i < text.size(); ++i) {
-        const auto byte = static_cast<unsigned char>(text[i]);
-        const bool isWideControl =
-            byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
-        if (isWideControl || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t'))
-            safe += replacementCharacter;
-        else
-            safe += text[i];
-        i += isWideControl;
+    for (size_t start = 0, end = 1; start < valid.size(); start = end++) {
+        while (end < valid.size() && !startsCharacter(valid[end]))
+            ++end;
+        const std::string_view character = std::string_view(valid).substr(start, end - start);
+        safe += isControl(character) ? replacementCharacter : character;
     }
     return safe;
+}
+
+std::string printableLine(std::string_view text) {
+    return replaced(replaced(printable(text), "\n", replacementCharacter), "##[", "## [");
 }
 
 std::string asText(const Diagnostic& diagnostic, bool isColored) {
@@ -154,7 +168,7 @@ std::string asText(const run::Trace& trace) {
         if (remark.empty())
             continue;
         if (std::exchange(file, probe.range.file.get()) != probe.range.file.get()) {
-            append(text, displayPath(file->path()), ":\n");
+            append(text, printableLine(displayPath(file->path())), ":\n");
             shownLine = 0;
         }
         const uint32_t line = file->position(probe.range.end).line + 1;

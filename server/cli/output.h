@@ -37,8 +37,12 @@ struct Place {
 
 /// "%20"
 std::string percentEscape(char byte);
-/// Control characters are replaced, so that no text of a user's file can steer the terminal.
+/// Bytes that are not UTF-8 are replaced.
+std::string asUtf8(std::string_view text);
+/// So are control characters, so that no text of a user's file can steer the terminal or be shown in another order.
 std::string printable(std::string_view text);
+/// Also keeps it from starting a line of its own, or a command to a CI runner that reads the log.
+std::string printableLine(std::string_view text);
 std::string asText(const Diagnostic& diagnostic, bool isColored);
 /// The lines that have values or were skipped, each with a comment that says so.
 std::string asText(const run::Trace& trace);

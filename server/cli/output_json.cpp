@@ -94,9 +94,12 @@ std::string uriOf(const std::string& path) {
 /// In a SARIF message, brackets would make a link and braces a placeholder.
 Json sarifMessage(std::string_view text) {
     std::string escaped;
-    for (const char character : text) {
+    size_t backslashes = 0;
+    for (const char character : printable(text)) {
+        // A backslash of the text's own would otherwise undo the one that is added.
         if (character == '[' || character == ']')
-            escaped += '\\';
+            escaped.append(backslashes + 1, '\\');
+        backslashes = character == '\\' ? backslashes + 1 : 0;
         escaped.append(character == '{' || character == '}' ? 2 : 1, character);
     }
     return {{"text", escaped}};
@@ -134,6 +137,8 @@ Json sarifRule(const CodeInfo& info) {
 }
 
 } // namespace
+
+std::string asUtf8(std::string_view text) { return Json::parse(dump(text)); }
 
 std::string asJson(const Outcome& outcome) {
     Json document = {{"diagnostics", arrayOf(outcome.diagnostics, diagnosticObject)}};

@@ -113,9 +113,10 @@ int test(const Options& options) {
             ++launches;
             passed += hasPassed;
             if (isText(options)) {
-                print(printable(concat(hasPassed ? "ok     " : "FAILED ", displayPath(input.path), ':',
-                                       *job.commentLine + 1, ' ', comment.target(),
-                                       report.device.empty() ? "" : ' ' + timing(report), '\n')));
+                print(printableLine(concat(hasPassed ? "ok     " : "FAILED ", displayPath(input.path), ':',
+                                           *job.commentLine + 1, ' ', comment.target(),
+                                           report.device.empty() ? "" : ' ' + timing(report))) +
+                      '\n');
                 std::fflush(stdout);
             }
             addReport(outcome, std::move(report));

@@ -29,7 +29,8 @@ struct Survey {
 
     std::byte* at(uint64_t lanePart) const { return bytes + (lanePart + bias); }
     Group group(const Step& step, Strand& strand, uint32_t warp, uint32_t size) const {
-        return {*region, warp, strand.active[warp], strand.lanes<uint64_t>(step.in[lanePart], warp), bias, size};
+        return {*region, warp, strand.active[warp],         strand.lanes<uint64_t>(step.in[lanePart], warp),
+                bias,    size, pattern == Pattern::Adjacent};
     }
 };
 
@@ -120,24 +121,11 @@ bool isOneRow(const Step& step, const Group& group) {
     return sizeof(T) == 4 && step.in[lanePart].isUniform() && group.offset(0) % 4 == 0;
 }
 
-/// The group's lanes in the run that starts with `first`.
-LaneMask lanesOfRun(const Group& group, uint32_t first) { return group.lanes & allLanes >> runLength << first; }
-
-/// Whether all the lanes of that run take part, and reach adjacent elements.
-bool isWholeRun(const Group& group, uint32_t first, bool isKnownAdjacent) {
-    if (lanesOfRun(group, first) >> first != allLanes >> runLength)
-        return false;
-    for (uint32_t lane = 1; lane < runLength && !isKnownAdjacent; ++lane)
-        if (group.offset(first + lane) != group.offset(first) + uint64_t{lane} * group.size)
-            return false;
-    return true;
-}
-
-[[gnu::noinline, gnu::flatten]] void watchLoads(const Step& step, Sanitizer& sanitizer, const Group& group,
-                                                bool isKnownAdjacent) {
+[[gnu::noinline, gnu::flatten]] void watchLoads(const Step& step, Sanitizer& sanitizer, const Group& group) {
     for (const uint32_t first : {0U, runLength})
-        if (!isWholeRun(group, first, isKnownAdjacent) || !sanitizer.readRun(group.access(step, first)))
-            for (const uint32_t lane : Bits{lanesOfRun(group, first)})
+        if (const uint64_t stride = group.strideOfRun(first);
+            stride == 0 || !sanitizer.readRun(group.access(step, first), stride))
+            for (const uint32_t lane : Bits{group.lanesOfRun(first)})
                 sanitizer.read(group.access(step, lane));
 }
 
@@ -158,7 +146,7 @@ void loadGroup(const Step& step, Strand& strand, const Group& group, Lane<T>* ou
     for (const uint32_t lane : Bits{group.lanes})
         out[lane] = read<T>(bytes + group.offset(lane));
     if (group.region.isWatched())
-        watchLoads(step, *strand.gang->sanitizer(), group, false);
+        watchLoads(step, *strand.gang->sanitizer(), group);
 }
 
 template <class T>
@@ -176,8 +164,7 @@ SIMD_CLONES const Step* load(const Step& step, Strand& strand) {
     } else if (const Survey found = survey(step, strand, sizeof(T), false); found.pattern != Survey::Pattern::Unsafe) {
         loadSurveyed<T>(step, strand, found);
         for (const uint32_t warp : Bits{found.region->isWatched() ? strand.activeWarps : 0})
-            watchLoads(step, *strand.gang->sanitizer(), found.group(step, strand, warp, sizeof(T)),
-                       found.pattern == Survey::Pattern::Adjacent);
+            watchLoads(step, *strand.gang->sanitizer(), found.group(step, strand, warp, sizeof(T)));
         return step.next();
     }
     for (const uint32_t warp : Bits{strand.activeWarps}) {
@@ -190,29 +177,34 @@ SIMD_CLONES const Step* load(const Step& step, Strand& strand) {
     return step.next();
 }
 
+/// Gives whether the sanitizer took the run as a whole, and it was stored.
 template <class T>
-bool changesAll(const std::byte* run, const Lane<T>* values) {
+bool storeRun(Sanitizer& sanitizer, const Access& first, uint64_t stride, const Lane<T>* values) {
+    std::byte* at = first.region.bytes + first.offset;
     uint32_t same = 0;
-    FOR_EACH_OF(runLength, lane) same |= read<T>(run + lane * sizeof(T)) == static_cast<T>(values[lane]);
-    return same == 0;
+    FOR_EACH_OF(runLength, lane) same |= read<T>(at + lane * stride) == static_cast<T>(values[lane]);
+    if (!sanitizer.writeRun(first, stride, same == 0))
+        return false;
+    FOR_EACH_OF(runLength, lane) write(at + lane * stride, static_cast<T>(values[lane]));
+    return true;
 }
 
 template <class T>
-[[gnu::noinline, gnu::flatten]] void storeChecked(const Step& step, Strand& strand, const Group& group,
-                                                  bool isKnownAdjacent) {
+[[gnu::noinline, gnu::flatten]] void storeChecked(const Step& step, Strand& strand, const Group& group) {
     Sanitizer& sanitizer = *strand.gang->sanitizer();
     const Lane<T>* values = strand.lanes<Lane<T>>(step.in[value], group.warp);
-    std::byte* bytes = group.region.bytes;
     for (const uint32_t first : {0U, runLength}) {
-        if (isWholeRun(group, first, isKnownAdjacent) &&
-            sanitizer.writeRun(group.access(step, first), changesAll<T>(bytes + group.offset(first), values + first))) {
-            copyRun<Lane<T>, T>(values + first, bytes + group.offset(first));
+        // With the stride as a constant, the loops over neighbours are vectorized.
+        const uint64_t stride = group.strideOfRun(first);
+        if (stride == sizeof(T)
+                ? storeRun<T>(sanitizer, group.access(step, first), sizeof(T), values + first)
+                : stride != 0 && storeRun<T>(sanitizer, group.access(step, first), stride, values + first))
             continue;
-        }
-        for (const uint32_t lane : Bits{lanesOfRun(group, first)}) {
+        for (const uint32_t lane : Bits{group.lanesOfRun(first)}) {
             const auto bits = static_cast<T>(values[lane]);
-            sanitizer.write(group.access(step, lane), read<T>(bytes + group.offset(lane)), bits);
-            write(bytes + group.offset(lane), bits);
+            std::byte* at = group.region.bytes + group.offset(lane);
+            sanitizer.write(group.access(step, lane), read<T>(at), bits);
+            write(at, bits);
         }
     }
     checkAfterWrite(step, strand, group);
@@ -235,7 +227,7 @@ void storeGroup(const Step& step, Strand& strand, const Group& group) {
         return;
     }
     if (strand.gang->sanitizer())
-        return storeChecked<T>(step, strand, group, false);
+        return storeChecked<T>(step, strand, group);
     for (const uint32_t lane : Bits{group.lanes})
         write(group.region.bytes + group.offset(lane), static_cast<T>(values[lane]));
 }
@@ -247,8 +239,7 @@ SIMD_CLONES const Step* store(const Step& step, Strand& strand) {
             storeSurveyed<T>(step, strand, found);
         else
             for (const uint32_t warp : Bits{strand.activeWarps})
-                storeChecked<T>(step, strand, found.group(step, strand, warp, sizeof(T)),
-                                found.pattern == Survey::Pattern::Adjacent);
+                storeChecked<T>(step, strand, found.group(step, strand, warp, sizeof(T)));
         return step.next();
     }
     for (const uint32_t warp : Bits{strand.activeWarps})

@@ -197,8 +197,8 @@ Operation floatOperation(Op op) {
     case Op::Divide: return vectorized<[](T a, T b) { return a / b; }>;
     case Op::Negate: return vectorized<[](T a) { return -a; }>;
     case Op::Abs: return vectorized<[](T a) { return std::abs(a); }>;
-    case Op::Min: return vectorized<[](T a, T b) { return (a < b) | std::isnan(b) ? a : b; }>;
-    case Op::Max: return vectorized<[](T a, T b) { return (a > b) | std::isnan(b) ? a : b; }>;
+    case Op::Min: return vectorized<[](T a, T b) { return ((a < b) | std::isnan(b)) ? a : b; }>;
+    case Op::Max: return vectorized<[](T a, T b) { return ((a > b) | std::isnan(b)) ? a : b; }>;
     case Op::Floor: return vectorized<[](T a) { return std::floor(a); }>;
     case Op::Ceil: return vectorized<[](T a) { return std::ceil(a); }>;
     case Op::Trunc: return vectorized<[](T a) { return std::trunc(a); }>;
@@ -253,7 +253,7 @@ To converted(From value) {
         constexpr To highest = std::numeric_limits<To>::max();
         constexpr auto lowest = static_cast<From>(std::numeric_limits<To>::min());
         const bool isTooLarge = value >= static_cast<From>(highest);
-        const From safe = isTooLarge | std::isnan(value) ? 0 : std::max(value, lowest);
+        const From safe = (isTooLarge | std::isnan(value)) ? 0 : std::max(value, lowest);
         return isTooLarge ? highest : static_cast<To>(safe);
     } else {
         return static_cast<To>(value);

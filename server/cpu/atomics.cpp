@@ -75,6 +75,11 @@ private:
             return;
         }
         Sanitizer* sanitizer = strand_.gang->sanitizer();
+        LaneMask watched = group.region.isWatched() ? group.lanes : 0;
+        for (const uint32_t first : {0U, runLength})
+            if (const uint64_t stride = watched ? group.strideOfRun(first) : 0;
+                stride != 0 && sanitizer->atomicRun(group.access(step_, first), stride, op_))
+                watched &= ~group.lanesOfRun(first);
         for (LaneMask rest = group.lanes; rest != 0;) {
             // Neighbours that share an address need only one exchange with memory.
             const uint32_t first = *Bits{rest};
@@ -86,7 +91,7 @@ private:
                             addressOf(group.region.id) + group.offset(first));
                 continue;
             }
-            for (const uint32_t lane : Bits{group.region.isWatched() ? together : 0})
+            for (const uint32_t lane : Bits{watched & together})
                 sanitizer->atomic(group.access(step_, lane), op_);
             exchange(group.region, group.offset(first), together);
         }

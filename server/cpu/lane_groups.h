@@ -19,10 +19,28 @@ struct Group {
     const uint64_t* laneParts;
     uint64_t bias;
     uint32_t size;
+    /// It is known already that the lanes of each run reach neighbours.
+    bool isAdjacent = false;
 
     uint64_t offset(uint32_t lane) const { return laneParts[lane] + bias; }
     Access access(const Step& step, uint32_t lane) const {
         return {region, offset(lane), warp * warpSize + lane, step.site, step.scalar, size};
+    }
+
+    /// Those in the run that starts with `first`.
+    LaneMask lanesOfRun(uint32_t first) const { return lanes & allLanes >> runLength << first; }
+
+    /// The bytes from each lane of that run to the next, if all take part, and reach aligned elements at even steps
+    /// forward. Otherwise 0.
+    uint64_t strideOfRun(uint32_t first) const {
+        const uint64_t stride = offset(first + 1) - offset(first);
+        if (lanesOfRun(first) >> first != allLanes >> runLength || stride > region.size ||
+            ((stride | offset(first)) & (size - 1)) != 0)
+            return 0;
+        for (uint32_t lane = first + 2; lane < first + runLength && !isAdjacent; ++lane)
+            if (laneParts[lane] - laneParts[lane - 1] != stride)
+                return 0;
+        return stride;
     }
 };
 

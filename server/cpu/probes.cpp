@@ -91,9 +91,7 @@ SIMD_CLONES const Step* record(const Step& step, Strand& strand) {
             own.first = own.last;
     }
     ir::ScalarLog& log = probes.sites[step.immediate].scalars[step.frame];
-    const bool isAlone =
-        std::has_single_bit(strand.activeWarps) && std::has_single_bit(strand.active[*Bits{strand.activeWarps}]);
-    if (!isAlone && !step.in[0].isUniform())
+    if (!step.in[0].isUniform() && strand.activeLaneCount() > 1)
         recordLanes<T>(log, strand, step.in[0]);
     else if (const T value = valueIn(strand.firstActiveLane()); std::isnan(value))
         log.hasNan = 1;

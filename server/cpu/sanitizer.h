@@ -33,18 +33,20 @@ public:
     }
     void atomic(const Access& access, ir::Op op);
 
-    /// For a run of lanes at adjacent elements, of which this is the first. They give false if it is not plain that all
-    /// is well, and each lane must then be looked at. `changes` is whether every element does.
-    bool readRun(const Access& first) {
-        const auto isFull = [](std::byte bits) { return bits == allBits; };
-        return startsLine(first) && std::ranges::all_of(writtenBitsOfRun(first), isFull) &&
-               trackRun(first, AccessKind::Read, false);
+    /// For a run of lanes that are `stride` bytes apart, of which this is the first. They give false if it is not plain
+    /// that all is well, and each lane must then be looked at. `changes` is whether every element does.
+    bool readRun(const Access& first, uint64_t stride) {
+        return isRunWritten(first, stride) && trackRun(first, stride, AccessKind::Read, false);
     }
-    bool writeRun(const Access& first, bool changes) {
-        if (!startsLine(first) || !trackRun(first, AccessKind::Write, changes))
+    bool writeRun(const Access& first, uint64_t stride, bool changes) {
+        if (!trackRun(first, stride, AccessKind::Write, changes))
             return false;
-        std::ranges::fill(writtenBitsOfRun(first), allBits);
+        markRunWritten(first, stride);
         return true;
+    }
+    bool atomicRun(const Access& first, uint64_t stride, ir::Op op) {
+        const AccessKind kind = op == ir::Op::AtomicLoad ? AccessKind::AtomicRead : AccessKind::AtomicWrite;
+        return !order.canHandOver() && isRunWritten(first, stride) && trackRun(first, stride, kind, false);
     }
 
     void useOnce(const Access& access);
@@ -69,8 +71,12 @@ private:
         return bits;
     }
 
+    static bool isWritten(const Access& access) {
+        return !access.region.written || (~writtenAround(access) & writtenBitsOf(access)) == 0;
+    }
+
     void checkWritten(const Access& access) {
-        if (access.region.written && (~writtenAround(access) & writtenBitsOf(access)) != 0) [[unlikely]]
+        if (!isWritten(access)) [[unlikely]]
             reportUnwritten(access);
     }
 
@@ -81,21 +87,40 @@ private:
         std::memcpy(access.region.written + access.offset / 8, &bits, sizeof bits);
     }
 
-    static bool startsLine(const Access& first) { return (first.offset & (runLength * first.size - 1)) == 0; }
-
-    static std::span<std::byte> writtenBitsOfRun(const Access& first) {
-        if (!first.region.written)
+    /// The bytes of the map that hold just the run's bits; empty if there are none such.
+    static std::span<std::byte> writtenBytesOf(const Access& first, uint64_t stride) {
+        if (stride != first.size || first.offset % 8 != 0)
             return {};
         return {first.region.written + first.offset / 8, runLength * first.size / 8};
     }
 
-    bool trackRun(const Access& first, AccessKind kind, bool changes) {
+    static bool isRunWritten(Access access, uint64_t stride) {
+        if (!access.region.written)
+            return true;
+        if (const std::span bytes = writtenBytesOf(access, stride); !bytes.empty())
+            return std::ranges::all_of(bytes, [](std::byte bits) { return bits == allBits; });
+        for (uint32_t lane = 0; lane < runLength; ++lane, access.offset += stride)
+            if (!isWritten(access))
+                return false;
+        return true;
+    }
+
+    static void markRunWritten(Access access, uint64_t stride) {
+        if (!access.region.written)
+            return;
+        const std::span bytes = writtenBytesOf(access, stride);
+        std::ranges::fill(bytes, allBits);
+        for (uint32_t lane = 0; bytes.empty() && lane < runLength; ++lane, access.offset += stride)
+            markWritten(access);
+    }
+
+    bool trackRun(const Access& first, uint64_t stride, AccessKind kind, bool changes) {
         Shadow* shadow = first.region.shadow;
         if (!shadow || !order.isTracking())
             return true;
-        return first.size == 1U << shadow->cellShift &&
-               shadow->recordRun((first.offset >> shadow->cellShift) / runLength, first.lane, kind,
-                                 order.stamp(first.lane, first.site, kind), changes);
+        const uint32_t shift = shadow->cellShift;
+        return first.size == 1U << shift && shadow->recordRun(first.offset >> shift, stride >> shift, first.lane, kind,
+                                                              order.stamp(first.lane, first.site, kind), changes);
     }
 
     void track(const Access& access, AccessKind kind, bool changes = false, uint64_t bits = 0) {

@@ -8,19 +8,27 @@ Shadow::Shadow(const Ordering& order, uint64_t size, uint32_t cellSize)
     : cellShift(static_cast<uint32_t>(std::countr_zero(cellSize))), order_(order),
       states_(size / cellSize / runLength + 1), lines_(states_.size()), cells_(states_.size() * runLength) {}
 
+void Shadow::setSpacing(uint64_t spacing) {
+    spacing_ = spacing;
+    // The last lines may reach past the region.
+    states_.resize(states_.size() + spacing);
+    lines_ = History(states_.size());
+    cells_ = History(states_.size() * runLength);
+}
+
 void Shadow::split(uint64_t line) {
+    spacing_ = std::max<uint64_t>(spacing_, 1);
     if (std::exchange(states_[line], LineState::Split) == LineState::Untouched)
         return;
-    const Stamp* written = lines_.writes.find(line);
-    const Peers* reads = lines_.peersOf(AccessKind::Read).find(line);
-    for (uint32_t lane = 0; lane < runLength; ++lane) {
-        const uint64_t cell = line * runLength + lane;
-        if (written && *written)
-            cells_.writes[cell] = order_.shifted(*written, lane);
-        if (reads && (*reads)[0])
-            cells_.peersOf(AccessKind::Read)[cell] = {order_.shifted((*reads)[0], lane),
-                                                      order_.shifted((*reads)[1], lane)};
-    }
+    const uint64_t first = line * runLength;
+    if (const Stamp* written = lines_.writes.find(line); written && *written)
+        for (uint32_t lane = 0; lane < runLength; ++lane)
+            cells_.writes[first + lane] = order_.shifted(*written, lane);
+    for (const AccessKind kind : kinds)
+        if (const Peers* peers = lines_.peersOf(kind).find(line); peers && (*peers)[0])
+            for (uint32_t lane = 0; lane < runLength; ++lane)
+                cells_.peersOf(kind)[first + lane] = {order_.shifted((*peers)[0], lane),
+                                                      order_.shifted((*peers)[1], lane)};
 }
 
 void Shadow::addSurplus(uint64_t cell, Stamp stamp) {

@@ -5,8 +5,9 @@
 
 namespace slanglens::cpu {
 
-/// The accesses to a region that a later one could race with. A cell is as large as the region's smallest access, and a
-/// line is `runLength` cells. While only whole runs of lanes reach a line, its first cell stands for all of them.
+/// The accesses to a region that a later one could race with. A cell is as large as the region's smallest access. A
+/// line is the cells that one run of lanes reaches: neighbours, or as far apart as the region's first run had them.
+/// While only whole runs reach a line, its first cell stands for all of them.
 class Shadow {
 public:
     Shadow(const Ordering& order, uint64_t size, uint32_t cellSize);
@@ -14,6 +15,7 @@ public:
     /// Gives an earlier access that this one races with, if there is one. `changes` is whether a plain write differs
     /// from what is there.
     Stamp record(uint64_t cell, uint32_t lane, AccessKind kind, Stamp stamp, bool changes) {
+        cell = positionOf(cell);
         if (states_[cell / runLength] != LineState::Split) [[unlikely]]
             split(cell / runLength);
         const auto precedes = [&](Stamp earlier) { return order_.precedes(earlier, lane); };
@@ -31,9 +33,16 @@ public:
         return racing;
     }
 
-    /// A plain access by the run that starts with `lane`, to a whole line. If it may race, or the line is split, this
-    /// gives false, and the lanes must be recorded one by one. `changes` is whether every cell does.
-    bool recordRun(uint64_t line, uint32_t lane, AccessKind kind, Stamp stamp, bool changes) {
+    /// An access by the run that starts with `lane` at `cell`, whose lanes are `spacing` cells apart. Unless that is a
+    /// whole line with no possible race, this gives false, and the lanes must be recorded one by one. `changes` is
+    /// whether every cell does.
+    bool recordRun(uint64_t cell, uint64_t spacing, uint32_t lane, AccessKind kind, Stamp stamp, bool changes) {
+        if (spacing_ == 0) [[unlikely]]
+            setSpacing(spacing);
+        const uint64_t position = positionOf(cell);
+        if (spacing != spacing_ || position % runLength != 0)
+            return false;
+        const uint64_t line = position / runLength;
         const auto precedes = [&](Stamp earlier) { return order_.precedesPlainly(earlier, lane); };
         if (states_[line] == LineState::Split ||
             (states_[line] == LineState::Whole && lines_.findConflict(line, kind, true, precedes)))
@@ -52,7 +61,7 @@ public:
     void retireGang();
     void clear();
 
-    uint32_t cellShift;
+    const uint32_t cellShift;
 
 private:
     enum class LineState : uint8_t { Untouched, Whole, Split };
@@ -117,11 +126,22 @@ private:
         return needed != All;
     }
 
+    /// Cells are kept line by line.
+    uint64_t positionOf(uint64_t cell) const {
+        if (spacing_ <= 1)
+            return cell;
+        const uint64_t element = cell / spacing_;
+        return (element / runLength * spacing_ + cell % spacing_) * runLength + element % runLength;
+    }
+
+    void setSpacing(uint64_t spacing);
     void split(uint64_t line);
     void addSurplus(uint64_t cell, Stamp stamp);
     Stamp findSurplusConflict(uint64_t cell, uint32_t lane, AccessKind kind, bool changes) const;
 
     const Ordering& order_;
+    /// From one cell of a line to the next; 0 until the first access.
+    uint64_t spacing_ = 0;
     std::vector<LineState> states_;
     History lines_;
     History cells_;

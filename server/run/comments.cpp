@@ -14,14 +14,18 @@ constexpr size_t none = std::string_view::npos;
 std::vector<SourceRange> lineComments(const SourcePointer& file) {
     const std::string_view text = file->text();
     std::vector<SourceRange> comments;
-    for (size_t at = text.find_first_of("/\""); at != none; at = text.find_first_of("/\"", at + 1)) {
+    for (size_t at = 0; at < text.size(); ++at) {
+        if (text[at] != '/' && text[at] != '"')
+            continue;
         if (text[at] == '"') {
             for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
                 at += text[at] == '\\';
         } else if (text.substr(at, 2) == "/*") {
             at = std::min(text.find("*/", at + 2), text.size()) + 1;
         } else if (text.substr(at, 2) == "//") {
-            const size_t lineEnd = std::min(text.find_first_of("\r\n", at), text.size());
+            size_t lineEnd = at;
+            while (lineEnd < text.size() && text[lineEnd] != '\r' && text[lineEnd] != '\n')
+                ++lineEnd;
             const size_t begin = std::min(text.find_first_not_of("/ \t", at), lineEnd);
             const size_t end = std::max(text.find_last_not_of(" \t", lineEnd - 1) + 1, begin);
             comments.push_back({file, static_cast<uint32_t>(begin), static_cast<uint32_t>(end)});

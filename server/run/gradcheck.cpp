@@ -4,13 +4,14 @@
 #include "ir/builder.h"
 #include "ir/passes.h"
 #include "run/array_text.h"
+#include "run/custom_rules.h"
 #include "run/derivative.h"
 #include "run/device.h"
 #include "run/failure.h"
 #include "run/infer.h"
+#include "run/sweep.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace slanglens::run {
 namespace {
@@ -18,55 +19,7 @@ namespace {
 using ir::FunctionId;
 using ir::Mode;
 
-/// An input with over twice as many elements is moved in this many groups, and a group that disagrees is split.
-constexpr uint64_t groupCount = 8;
-constexpr size_t maxProbes = 1000;
-constexpr uint64_t maxWrongElements = 16;
 constexpr int shownDigits = 6;
-
-/// What came of moving one input.
-struct Tally {
-    uint64_t agreed = 0;
-    uint64_t wrong = 0;
-    uint64_t setAside = 0;
-    /// Some derivative is not zero.
-    bool hasSlope = false;
-    Probe worstProbe;
-    Verdict worst{.error = -1};
-
-    void add(const Probe& probe, const Verdict& verdict) {
-        const Agreement agreement = verdict.agreement;
-        (agreement == Agreement::Agrees    ? agreed
-         : agreement == Agreement::Differs ? wrong
-                                           : setAside) += probe.end - probe.begin;
-        hasSlope |= verdict.numeric != 0 || verdict.analytic != 0;
-        const auto rank = [](const Verdict& each) {
-            return std::tuple(each.agreement == Agreement::Differs, each.error, each.numeric != 0);
-        };
-        if (agreement != Agreement::Unclear && rank(verdict) > rank(worst)) {
-            worst = verdict;
-            worstProbe = probe;
-        }
-    }
-};
-
-/// A derivative that the user wrote.
-struct CustomRule {
-    FunctionId function;
-    FunctionId rule;
-};
-
-std::vector<CustomRule> customRulesOf(const ir::Module& module, Mode mode) {
-    std::vector<CustomRule> rules;
-    for (uint32_t i = 0; i < module.functions.size(); ++i) {
-        const ir::Function& function = module.functions[i];
-        const FunctionId rule =
-            mode == Mode::Backward && function.customBackward ? function.customBackward : function.customForward;
-        if (rule && module[rule].origin && !module[module[rule].origin].isLibrary)
-            rules.push_back({{i}, rule});
-    }
-    return rules;
-}
 
 /// The function whose derivative the second entry launches.
 FunctionId differentiatedFunction(const ir::Module& module) {
@@ -131,8 +84,7 @@ public:
 
     void check() {
         // The differences need doubles and thousands of short runs, so they are taken on the CPU. A GPU that is asked
-        // for must
-        // still be there, as for every command.
+        // for must still be there, as for every command.
         if (job_.device != "auto")
             chooseDevice(job_.device, request_.anchor);
         job_.backwardLaunch.empty() ? checkGenerated() : checkHandWritten();
@@ -290,7 +242,7 @@ private:
             // Half of the time is kept for finding the rule at fault.
             const double share =
                 (runs_.secondsLeft() - job_.timeLimitSeconds / 2) / static_cast<double>(inputs.size() - i);
-            tallies.push_back(sweep(derivative, inputs[i], runs_.secondsLeft() - share));
+            tallies.push_back(sweep(*differences_, derivative, inputs[i], deadlineAfter(share)));
         }
         for (size_t i = 0; i < inputs.size(); ++i) {
             const Tally& tally = tallies[i];
@@ -306,45 +258,6 @@ private:
             warn(
                 subject.place,
                 "every derivative is zero with these inputs, so the check shows little; give others in an '@run' line");
-    }
-
-    Tally sweep(Derivative& derivative, size_t input, double stopAtSecondsLeft) {
-        const uint64_t count = differences_->before()[input].view.count();
-        const uint64_t groups = count <= 2 * groupCount ? count : groupCount;
-        std::vector<Probe> pending;
-        for (uint64_t group = groups; group-- > 0;)
-            pending.push_back({input, count * group / groups, count * (group + 1) / groups});
-        Tally tally;
-        for (size_t probes = 0; !pending.empty() && probes < maxProbes && tally.wrong < maxWrongElements; ++probes) {
-            if (probes != 0 && runs_.secondsLeft() < stopAtSecondsLeft)
-                break;
-            const Probe probe = pending.back();
-            pending.pop_back();
-            const Verdict verdict = differences_->judge(probe, derivative.slope(probe));
-            if (verdict.agreement == Agreement::Agrees || probe.isSingle()) {
-                tally.add(probe, verdict);
-                continue;
-            }
-            const std::array halves = probe.halves();
-            pending.insert(pending.end(), halves.rbegin(), halves.rend());
-        }
-        narrowWorst(derivative, tally, stopAtSecondsLeft);
-        return tally;
-    }
-
-    /// Follows the worse half of the worst group down to one element.
-    void narrowWorst(Derivative& derivative, Tally& tally, double stopAtSecondsLeft) {
-        while (tally.agreed != 0 && !tally.worstProbe.isSingle() && runs_.secondsLeft() > stopAtSecondsLeft) {
-            Tally halves;
-            for (const Probe& half : tally.worstProbe.halves())
-                if (const Verdict verdict = differences_->judge(half, derivative.slope(half));
-                    verdict.agreement == Agreement::Agrees)
-                    halves.add(half, verdict);
-            if (halves.agreed == 0)
-                return;
-            tally.worst = halves.worst;
-            tally.worstProbe = halves.worstProbe;
-        }
     }
 
     const std::string& nameOf(size_t view) const { return differences_->before()[view].name; }
@@ -391,29 +304,10 @@ private:
         return differences_->judge(probe, generated(subject.mode, module).slope(probe)).agreement;
     }
 
-    std::vector<CustomRule> findCulprits(const Probe& probe, const Subject& subject) {
-        const std::vector<CustomRule> rules = customRulesOf(*subject.lowered, subject.mode);
-        std::vector<CustomRule> untestable;
-        std::vector<FunctionId> testable;
-        for (const CustomRule& rule : rules) {
-            const std::optional<Agreement> agreement = without({rule.function}, probe, subject);
-            if (agreement == Agreement::Agrees)
-                return {rule};
-            if (agreement)
-                testable.push_back(rule.function);
-            else
-                untestable.push_back(rule);
-        }
-        if (testable.size() < 2 || without(testable, probe, subject) != Agreement::Agrees)
-            return untestable.size() == 1 ? untestable : std::vector<CustomRule>();
-        // Several are wrong: each shows it when it is the only one left.
-        std::vector<CustomRule> culprits;
-        for (const CustomRule& rule : rules) {
-            std::vector<FunctionId> others = testable;
-            if (std::erase(others, rule.function) != 0 && without(others, probe, subject) == Agreement::Differs)
-                culprits.push_back(rule);
-        }
-        return culprits;
+    std::vector<CustomRule> culpritsOf(const Probe& probe, const Subject& subject) {
+        return findCulprits(customRulesOf(*subject.lowered, subject.mode), [&](std::vector<FunctionId> ignored) {
+            return without(std::move(ignored), probe, subject);
+        });
     }
 
     void accuse(const Tally& tally, const Subject& subject) {
@@ -421,7 +315,7 @@ private:
             "at ", elementName(tally.worstProbe), " the derivative is ", printReal(tally.worst.analytic, shownDigits),
             ", but finite differences give ", printReal(tally.worst.numeric, shownDigits));
         const std::vector<CustomRule> culprits =
-            subject.lowered ? findCulprits(tally.worstProbe, subject) : std::vector<CustomRule>();
+            subject.lowered ? culpritsOf(tally.worstProbe, subject) : std::vector<CustomRule>();
         if (culprits.empty())
             findings_.emplace_back(Code::WrongGradient, subject.place,
                                    concat(subject.description, " is wrong: ", evidence));

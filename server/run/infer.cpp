@@ -379,7 +379,10 @@ size_t badness(const Diagnostics& findings) {
     size_t total = 0;
     for (const Diagnostic& finding : findings)
         if (finding.severity == Severity::Error && finding.code != Code::Unsupported)
-            total |= finding.code == Code::TimeLimit ? 4 : finding.code == Code::NanProduced ? 1 : 2;
+            total |= finding.code == Code::TimeLimit     ? 8
+                     : finding.code == Code::OutOfBounds ? 4
+                     : finding.code == Code::NanProduced ? 1
+                                                         : 2;
     return total;
 }
 

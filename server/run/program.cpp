@@ -3,6 +3,7 @@
 #include "autodiff/autodiff.h"
 #include "ir/passes.h"
 #include "run/failure.h"
+#include "run/kept_workspace.h"
 #include "run/layout.h"
 #include "syntax/unit.h"
 
@@ -47,13 +48,15 @@ sema::Decl* chooseOverload(std::vector<sema::Decl*> overloads, const LaunchSynta
 std::vector<sema::Decl*> functionsNamed(sema::Program& program, const LaunchSyntax& launch) {
     std::vector<sema::Module*> modules = {&sema::mainModule(program)};
     modules.insert(modules.end(), modules[0]->imports.begin(), modules[0]->imports.end());
-    NearestWord nearest(launch.function);
+    std::erase_if(modules, [](const sema::Module* module) { return module->isLibrary; });
+    const Name last(std::string_view(launch.function).substr(launch.function.rfind('.') + 1));
     for (sema::Module* module : modules) {
         std::vector<sema::Decl*> exact;
         std::vector<sema::Decl*> nested;
-        for (sema::Decl* decl : module->isLibrary ? std::vector<sema::Decl*>() : sema::functionsOf(program, *module)) {
+        for (sema::Decl* decl : sema::functionsOf(program, *module)) {
+            if (decl->name != last)
+                continue;
             const std::string name = qualifiedName(*decl);
-            nearest.consider(name);
             if (('.' + name).ends_with('.' + launch.function) &&
                 isDefinedFunction(program, sema::resolve(program, decl)))
                 (name == launch.function ? exact : nested).push_back(decl);
@@ -61,6 +64,10 @@ std::vector<sema::Decl*> functionsNamed(sema::Program& program, const LaunchSynt
         if (!exact.empty() || !nested.empty())
             return exact.empty() ? nested : exact;
     }
+    NearestWord nearest(launch.function);
+    for (sema::Module* module : modules)
+        for (const sema::Decl* decl : sema::functionsOf(program, *module))
+            nearest.consider(qualifiedName(*decl));
     failLaunch(launch.functionRange, "there is no function '", launch.function, "' to run", nearest.hint());
 }
 
@@ -75,11 +82,12 @@ void nameResultGradient(ir::Function& backward, const sema::Decl& primal) {
 
 } // namespace
 
-CheckedFile::CheckedFile(const Job& job) : workspace_({job.macros, job.searchPaths}) {
-    for (const SourcePointer& buffer : job.unsaved)
-        workspace_.files().setBuffer(buffer->path(), buffer->text());
-    accept(workspace_.diagnostics(job.path));
-    root_ = workspace_.open(job.path);
+CheckedFile::CheckedFile(const Job& job) : CheckedFile(job, KeptWorkspace().prepare(job)) {}
+
+CheckedFile::CheckedFile(const Job& job, std::shared_ptr<workspace::Workspace> prepared)
+    : workspace_(std::move(prepared)) {
+    accept(workspace_->diagnostics(job.path));
+    root_ = workspace_->open(job.path);
 }
 
 void CheckedFile::accept(const Diagnostics& diagnostics) {

@@ -16,6 +16,7 @@ lower::EntryRequest resolveLaunch(sema::Program& program, const LaunchSyntax& la
 class CheckedFile {
 public:
     explicit CheckedFile(const Job& job);
+    CheckedFile(const Job& job, std::shared_ptr<workspace::Workspace> prepared);
 
     const SourcePointer& source() const { return root_->unit().file(); }
     const Diagnostics& warnings() const { return warnings_; }
@@ -40,7 +41,7 @@ public:
     void accept(const Diagnostics& diagnostics);
 
 private:
-    workspace::Workspace workspace_;
+    std::shared_ptr<workspace::Workspace> workspace_;
     workspace::Root* root_ = nullptr;
     Diagnostics warnings_;
 };

@@ -52,11 +52,11 @@ Request requestForOnlyKernel(const CheckedFile& file, Task task) {
                candidates.empty() ? "no kernel; name a function to run" : "several kernels; name one of " + names);
 }
 
-Request requestOf(const CheckedFile& file, const Job& job) {
+Request requestOf(const CheckedFile& file, const Job& job, KeptWorkspace& kept) {
     if (!job.commentLine && !job.launch.empty())
         return requestFromText(file, job.launch);
     const bool takesFirst = !job.commentLine && (job.task != Task::Gradcheck || !job.backwardLaunch.empty());
-    for (const RunComment& comment : findRunComments(file.source()))
+    for (const RunComment& comment : kept.commentsOf(file.source()))
         if (takesFirst || comment.launch.start().line == job.commentLine)
             return requestFromComment(file, comment);
     if (job.commentLine)
@@ -271,12 +271,12 @@ void requireFit(const ir::Module& module, uint32_t entry, const LaunchSyntax& la
                    show(launched.blockSize), ", so give the grid alone");
 }
 
-Report runJob(const Job& job, const StageListener& onStage, const ProgressListener& onProgress) {
+Report runJob(const Job& job, KeptWorkspace& kept, const StageListener& onStage, const ProgressListener& onProgress) {
     Report report;
     try {
-        CheckedFile file(job);
+        CheckedFile file(job, kept.prepare(job));
         report.diagnostics = file.warnings();
-        const Request request = requestOf(file, job);
+        const Request request = requestOf(file, job, kept);
         report.anchor = request.anchor;
         onStage({preparationSeconds + job.timeLimitSeconds, false, request.anchor});
         if (job.task == Task::Run)
@@ -289,6 +289,7 @@ Report runJob(const Job& job, const StageListener& onStage, const ProgressListen
     } catch (const Failure& failure) {
         report.diagnostics.insert(report.diagnostics.end(), failure.diagnostics.begin(), failure.diagnostics.end());
     } catch (const std::bad_alloc&) {
+        kept = {};
         report.diagnostics.emplace_back(Code::LimitExceeded, report.anchor,
                                         "there is not enough memory for this run; try smaller tensors");
     }

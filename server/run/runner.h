@@ -3,6 +3,7 @@
 // A job, done in this process.
 
 #include "run/bind.h"
+#include "run/kept_workspace.h"
 #include "run/program.h"
 
 #include <functional>
@@ -24,7 +25,8 @@ constexpr double preparationSeconds = 600;
 /// Lets a back end stop by itself, and say where it was.
 constexpr double graceSeconds = 2;
 
-Report runJob(const Job& job, const StageListener& onStage, const ProgressListener& onProgress = {});
+Report runJob(const Job& job, KeptWorkspace& kept, const StageListener& onStage,
+              const ProgressListener& onProgress = {});
 
 /// The launch that a job asks for.
 struct Request {

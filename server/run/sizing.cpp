@@ -7,7 +7,6 @@
 namespace slanglens::run {
 namespace {
 
-constexpr uint64_t waveSize = 32;
 constexpr uint64_t maxBlockThreads = 1024;
 
 uint64_t divideRoundingUp(uint64_t count, uint64_t each) { return (count + each - 1) / each; }
@@ -89,9 +88,13 @@ ir::Dim3 Sizing::chooseBlock(const std::optional<ir::Dim3>& grid, uint32_t maxTh
     const uint64_t largest = axes == 3 ? 8 : sideOf(256, axes);
     ir::Dim3 block{};
     uint64_t room = maxBlockThreads;
+    const bool widensX =
+        axes > 1 && together >= waveSize && usage_.countsWarpsAlongX && sideOf(together, axes) < waveSize;
     for (size_t i = 0; i < block.size(); ++i) {
-        const uint64_t size =
-            blockAlong(usage_.axes[i], grid ? (*grid)[i] : 0, together ? sideOf(together, axes) : 0, largest);
+        const uint64_t share = !widensX ? sideOf(together, axes)
+                               : i == 0 ? waveSize
+                                        : sideOf(together / waveSize, axes - 1);
+        const uint64_t size = blockAlong(usage_.axes[i], grid ? (*grid)[i] : 0, together ? share : 0, largest);
         block[i] = static_cast<uint32_t>(std::clamp<uint64_t>(size, 1, i == 2 ? std::min<uint64_t>(room, 64) : room));
         room /= block[i];
     }

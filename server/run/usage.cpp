@@ -41,6 +41,14 @@ struct Fact {
     uint32_t blockSize = 0;
 };
 
+/// `x / 32`, `x % 32`, or the same by bits, for the thread index along x.
+bool splitsIntoWarps(Op op, const Fact& left, const Fact& right) {
+    return left.place == Place::Thread && left.axis == 0 &&
+           (((op == Op::Divide || op == Op::Remainder) && right.constant == int64_t{waveSize}) ||
+            (op == Op::And && right.constant == int64_t{waveSize - 1}) ||
+            (op == Op::ShiftRight && right.constant == std::countr_zero(waveSize)));
+}
+
 class Analyzer {
 public:
     explicit Analyzer(const ir::Module& module) : module_(module) {
@@ -162,6 +170,8 @@ private:
 
     Fact visit(Frame& frame, const ir::Instruction& instruction) {
         const std::span operands(instruction.operands);
+        usage_.countsWarpsAlongX |=
+            operands.size() == 2 && splitsIntoWarps(instruction.op, frame[operands[0]], frame[operands[1]]);
         switch (instruction.op) {
         case Op::Parameter: return frame.arguments[instruction.immediate];
         case Op::Constant:

@@ -13,6 +13,8 @@ namespace slanglens::run {
 /// or uses one for the other, fall into one class and get one length.
 using Symbol = uint32_t;
 
+constexpr uint32_t waveSize = 32;
+
 struct SymbolClass {
     /// It holds a size, an argument, a thread index or loaded data, so its length is free to be chosen.
     bool isAnchored = false;
@@ -72,6 +74,8 @@ struct Usage {
     std::vector<Input*> arguments;
     std::array<AxisUsage, 3> axes;
     bool usesWaves = false;
+    /// It finds its warp or its lane from the thread index along x, so that a block needs whole warps there.
+    bool countsWarpsAlongX = false;
     /// The length of the longest shared array with a computed index, or 0.
     uint32_t sharedLength = 0;
 

@@ -279,9 +279,8 @@ void requireMemory(uint64_t bytes, uint64_t others, const std::string& name, con
     // The rest is for the checks of a run, and for other programs.
     const uint64_t limit = platform::freeMemoryBytes() / 4 * 3;
     if (bytes > limit || others > limit - bytes)
-        fail(Code::LimitExceeded, range, "'", name, "' would take ", bytes == UINT64_MAX ? "over " : "", bytes >> 20,
-             " MiB", others >> 20 == 0 ? "" : concat(" beside ", others >> 20, " MiB of other tensors"),
-             ", but a launch may take ", limit >> 20, " MiB, which is three quarters of the free memory");
+        fail(Code::LimitExceeded, range, "'", name, "'", others >> 20 == 0 ? "" : " and the tensors before it",
+             " would take more than ", limit >> 20, " MiB, which is three quarters of the free memory");
 }
 
 bool takesShape(const Value& value) {

@@ -1,15 +1,15 @@
 #include "run/wire.h"
 
-#include <algorithm>
-
 namespace slanglens::run {
 namespace {
 
 /// Writes or reads, so that each type's fields are listed once.
 class Wire {
 public:
-    Wire() = default;
-    explicit Wire(std::string_view input) : input_(input), isReading_(true) {}
+    using Files = Map<std::string, SourcePointer>;
+
+    explicit Wire(Files& files) : files_(files) {}
+    Wire(Files& files, std::string_view input) : input_(input), isReading_(true), files_(files) {}
 
     template <class... Fields>
     void operator()(Fields&... fields) {
@@ -61,19 +61,22 @@ private:
         move(content ? *content : content.emplace());
     }
 
-    /// A file's text goes along the first time that it is named.
     void move(SourcePointer& file) {
-        const size_t index = count(static_cast<size_t>(std::ranges::find(files_, file) - files_.begin()));
-        if (index < files_.size()) {
-            file = files_[index];
+        if (count(file != nullptr) == 0)
             return;
-        }
         std::string path = isReading_ ? "" : file->path();
-        std::string text = isReading_ ? "" : file->text();
-        (*this)(path, text);
+        move(path);
+        SourcePointer& known = files_[path];
+        if (count(!isReading_ && known != file && (!known || known->text() != file->text())) != 0) {
+            std::string text = isReading_ ? "" : file->text();
+            move(text);
+            if (isReading_)
+                known = std::make_shared<SourceFile>(std::move(path), std::move(text));
+        }
         if (isReading_)
-            file = std::make_shared<SourceFile>(std::move(path), std::move(text));
-        files_.push_back(file);
+            file = known;
+        else
+            known = file;
     }
 
     void move(SourceRange& x) { (*this)(x.file, x.begin, x.end); }
@@ -120,20 +123,20 @@ private:
 
     std::string_view input_;
     bool isReading_ = false;
-    std::vector<SourcePointer> files_ = {nullptr};
+    Files& files_;
 };
 
 } // namespace
 
-std::string encode(Message message) {
-    Wire wire;
+std::string Codec::encode(Message message) {
+    Wire wire(files_);
     wire(message);
     return std::move(wire.output);
 }
 
-Message decode(std::string_view bytes) {
+Message Codec::decode(std::string_view bytes) {
     Message message;
-    Wire{bytes}(message);
+    Wire{files_, bytes}(message);
     return message;
 }
 

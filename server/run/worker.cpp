@@ -42,12 +42,15 @@ Report explain(Outcome outcome, const Job& job, const Stage& stage, const std::s
 struct Worker::State {
     std::mutex turn;
     std::optional<platform::ChildProcess> process;
+    Codec codec;
 
     /// Gives why it cannot start, or nothing.
     std::string start() {
         try {
-            if (!process || process->hasEnded())
+            if (!process || process->hasEnded()) {
+                codec = {};
                 process.emplace("worker");
+            }
             return {};
         } catch (const std::system_error& error) {
             return error.what();
@@ -68,13 +71,13 @@ Report Worker::run(const Job& job, const std::stop_token& cancel, const Progress
     if (const std::string problem = state_->start(); !problem.empty())
         return failed(Code::WorkerFailed, stage.anchor, "cannot start the process that runs launches: " + problem);
 
-    Outcome outcome = process->channel().send(encode(job)) ? Outcome::Received : Outcome::Closed;
+    Outcome outcome = process->channel().send(state_->codec.encode(job)) ? Outcome::Received : Outcome::Closed;
     auto deadline = deadlineAfter(stage.seconds);
     for (std::string bytes; outcome == Outcome::Received;) {
         outcome = process->channel().receive(bytes, deadline, cancel);
         if (outcome != Outcome::Received)
             break;
-        Message message = decode(bytes);
+        Message message = state_->codec.decode(bytes);
         if (Reply* reply = std::get_if<Reply>(&message)) {
             if (reply->isLast)
                 process.reset();
@@ -98,10 +101,12 @@ Report Worker::run(const Job& job, const std::stop_token& cancel, const Progress
 void serveJobs() {
     platform::offerToBeKilledFirst();
     const platform::Channel parent = platform::Channel::toParent(platform::removeAbandonedFolders);
-    const auto tell = [&](const auto& news) { parent.send(encode(news)); };
+    Codec codec;
+    KeptWorkspace kept;
+    const auto tell = [&](Message news) { parent.send(codec.encode(std::move(news))); };
     for (std::string bytes; parent.receive(bytes) == Outcome::Received;) {
-        Report report = runJob(std::get<Job>(decode(bytes)), tell, tell);
-        parent.send(encode(Reply{std::move(report), cuda::needsNewProcess()}));
+        Report report = runJob(std::get<Job>(codec.decode(bytes)), kept, tell, tell);
+        tell(Reply{std::move(report), cuda::needsNewProcess()});
     }
     // The channel has closed, so its own thread is about to end the process.
     for (;;)

@@ -25,11 +25,12 @@ TEST_CASE("a run writes each tensor for the viewer, with its unwritten and expec
     const auto folder =
         std::filesystem::temp_directory_path() / ("slanglens-view-" + std::to_string(std::random_device()()));
     const std::string path = (folder / "fill.slang").string();
+    KeptWorkspace kept;
     const Report report = runJob({.path = path,
                                   .unsaved = {std::make_shared<SourceFile>(path, source)},
                                   .device = "cpu",
                                   .viewFolder = folder.string()},
-                                 [](const Stage&) {});
+                                 kept, [](const Stage&) {});
     const auto read = [](const std::string& file) { return printLiteral(readTensor(file, "", {})); };
     REQUIRE(report.values.size() == 2);
 

@@ -1,30 +1,26 @@
-#!/usr/bin/env python3
-"""Time the CPU executor beside Oclgrind (all checks) and slangc's C++ target (no checks), on one core each.
-
-    compare.py [--exe build/slanglens] [--large] [KERNEL...]
+"""The CPU executor beside Oclgrind (all checks) and slangc's C++ target (no checks), on one core each.
 
 The peers get their processor time and slanglens its elapsed time, so a busy machine counts against slanglens.
-A peer that is not on PATH is left out. Every result is compared with NumPy's, so a fast wrong answer fails the run.
+Oclgrind is left out if it is not on PATH. Results are compared with NumPy's, so a fast wrong answer fails the run.
 """
 
-import argparse
 import ctypes
 import json
-import math
 import os
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from measuring import Table, compared, ratio
 
-HERE = Path(__file__).resolve().parent
+SOURCES = Path(__file__).resolve().parent / "executor_kernels"
 TRIES = 5
 
 
@@ -72,10 +68,10 @@ def one_core() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def run_slanglens(exe: str, file: str, launch: str, options: list[str], all_cores: bool = False) -> float:
-    command = [exe, "run", str(HERE / f"{file}.slang"), launch, "--device", "cpu", "--time-limit", "600", *options]
+def run_slanglens(exe: Path, file: str, launch: str, options: list[str]) -> float:
+    command = [exe, "run", str(SOURCES / f"{file}.slang"), launch, "--device", "cpu", "--time-limit", "600", *options]
     done = subprocess.run(
-        [*command, "--format", "json"], capture_output=True, check=False, preexec_fn=None if all_cores else one_core
+        [*command, "--format", "json"], capture_output=True, check=False, preexec_fn=one_core
     )
     if done.returncode != 0:
         sys.exit(f"{launch} failed: {done.stdout.decode()[:2000]}{done.stderr.decode()}")
@@ -94,7 +90,7 @@ class Problem:
     def verify(self, result: np.ndarray) -> None:
         np.testing.assert_allclose(result, self.expected, rtol=1e-3, atol=1e-5)
 
-    def ours(self, exe: str, *options: str) -> float:
+    def ours(self, exe: Path, *options: str) -> float:
         np.save(self.folder / "input.npy", self.input.ravel())
         data = f'load("{self.folder / "input.npy"}")'
         arguments = f"a = {data}, b = {data}, result = zeros({self.expected.size}), n = {self.side}"
@@ -110,7 +106,7 @@ class Problem:
 
     def _oclgrind(self, grid: tuple[int, int]) -> float:
         block = self.kernel.block
-        lines = [str(HERE / "kernels.cl"), self.kernel.name, f"{grid[0] * block[0]} {grid[1] * block[1]} 1"]
+        lines = [str(SOURCES / "kernels.cl"), self.kernel.name, f"{grid[0] * block[0]} {grid[1] * block[1]} 1"]
         lines += [f"{block[0]} {block[1]} 1", *[f"<size={self.input.nbytes} float fill=1>"] * 2]
         lines += [f"<size={self.expected.nbytes} float fill=0>", f"<size=4 uint> {self.side}"]
         (self.folder / "launch.sim").write_text("\n".join(lines) + "\n")
@@ -121,11 +117,11 @@ class Problem:
             sys.exit(f"Oclgrind reported: {done.stderr.decode()[:2000]}")
         return 1000 * (children_time() - start)
 
-    def native(self) -> float:
+    def native(self, slangc: Path) -> float:
         source, library = self.folder / f"{self.kernel.name}.cpp", self.folder / f"{self.kernel.name}.so"
-        slang = HERE / f"{self.kernel.file}.slang"
+        slang = SOURCES / f"{self.kernel.file}.slang"
         options = ["-entry", self.kernel.name, "-stage", "compute", "-target", "cpp"]
-        subprocess.run(["slangc", slang, *options, "-o", source], check=True)
+        subprocess.run([slangc, slang, *options, "-o", source], check=True)
         subprocess.run(["g++", "-O2", "-w", "-shared", "-fPIC", source, "-o", library], check=True)
         entry = getattr(ctypes.CDLL(str(library)), self.kernel.name)
         second, result = self.input.copy(), np.full_like(self.expected, 0)
@@ -142,46 +138,25 @@ class Problem:
         return min(times)
 
 
-def print_table(peer: str, rows: list[tuple[Problem, float, float | None]]) -> None:
-    print(f"| kernel | input | slanglens | {peer} | our speed |\n| --- | --- | --- | --- | --- |")
+def table_of(title: str, peer: str, rows: list[tuple[Problem, float, float | None]]) -> Table:
+    table = Table(title, ["slanglens", peer, "ratio"])
     for problem, ours, theirs in rows:
-        beside = f"{theirs:,.1f} ms | {theirs / ours:.2f}x" if theirs else " | "
-        print(f"| {problem.kernel.name} | {problem.side} x {problem.side} | {ours:,.1f} ms | {beside} |")
-    if logs := [math.log(theirs / ours) for _, ours, theirs in rows if theirs]:
-        print(f"| geometric mean | | | | {math.exp(sum(logs) / len(logs)):.2f}x |")
-    print()
+        name = f"{problem.kernel.name}, {problem.side} x {problem.side}"
+        table.rows.append(compared(name, ours, theirs) if theirs else [name, ours, None, None])
+    if ratios := [theirs / ours for _, ours, theirs in rows if theirs]:
+        table.rows.append(["geometric mean", None, None, ratio(1, statistics.geometric_mean(ratios))])
+    return table
 
 
-def print_large_launches(exe: str) -> None:
-    print("| threads | each tensor | all checks, one core | no checks, all cores |\n| --- | --- | --- | --- |")
-    for count in (1 << 24, 1 << 28):
-        launch = f"scale<<<{count // 256}, 256>>>(input = ones({count}), output = empty({count}))"
-        checked, plain = (run_slanglens(exe, "tensors", launch, words, True) for words in ([], ["--no-sanitize"]))
-        print(f"| {count:,} | {count >> 18:,} MiB | {checked:,.0f} ms | {plain:,.0f} ms |")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--exe", default="build/slanglens")
-    parser.add_argument("--large", action="store_true", help="also run 16 million threads, and tensors of 1 GiB")
-    parser.add_argument("kernels", nargs="*", metavar="KERNEL", help=", ".join(kernel.name for kernel in KERNELS))
-    options = parser.parse_args()
+def measure(options):
     checked, plain = [], []
-    with tempfile.TemporaryDirectory() as scratch:
-        for kernel in KERNELS:
-            if options.kernels and kernel.name not in options.kernels:
-                continue
-            small = Problem(kernel, kernel.checked_side, Path(scratch))
-            theirs = small.oclgrind() if shutil.which("oclgrind-kernel") else None
-            checked.append((small, small.ours(options.exe), theirs))
-            large = Problem(kernel, kernel.plain_side, Path(scratch))
-            theirs = large.native() if shutil.which("slangc") and kernel.file == "plain" else None
-            plain.append((large, large.ours(options.exe, "--no-sanitize"), theirs))
-    print_table("Oclgrind", checked)
-    print_table("slangc and g++ -O2", plain)
-    if options.large:
-        print_large_launches(options.exe)
-
-
-if __name__ == "__main__":
-    main()
+    for kernel in KERNELS:
+        small = Problem(kernel, kernel.checked_side, options.scratch)
+        theirs = small.oclgrind() if shutil.which("oclgrind-kernel") else None
+        checked.append((small, small.ours(options.slanglens), theirs))
+        large = Problem(kernel, kernel.plain_side, options.scratch)
+        # slangc's C++ target has no barriers.
+        theirs = large.native(options.slangc) if kernel.file == "plain" else None
+        plain.append((large, large.ours(options.slanglens, "--no-sanitize"), theirs))
+    yield table_of("executor with all checks, ms", "Oclgrind", checked)
+    yield table_of("executor with no checks, ms", "`slangc`, `g++ -O2`", plain)

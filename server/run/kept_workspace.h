@@ -1,0 +1,23 @@
+#pragma once
+
+#include "run/comments.h"
+#include "run/job.h"
+#include "workspace/workspace.h"
+
+namespace slanglens::run {
+
+/// What has been worked out from a job's file. It serves the next job on that file, which redoes only what has changed.
+class KeptWorkspace {
+public:
+    /// With the job's buffers, and the files as they are on disk now.
+    std::shared_ptr<workspace::Workspace> prepare(const Job& job);
+    const std::vector<RunComment>& commentsOf(const SourcePointer& file);
+
+private:
+    Job previous_;
+    std::shared_ptr<workspace::Workspace> workspace_;
+    SourcePointer scanned_;
+    std::vector<RunComment> comments_;
+};
+
+} // namespace slanglens::run
