@@ -70,9 +70,7 @@ def one_core() -> None:
 
 def run_slanglens(exe: Path, file: str, launch: str, options: list[str]) -> float:
     command = [exe, "run", str(SOURCES / f"{file}.slang"), launch, "--device", "cpu", "--time-limit", "600", *options]
-    done = subprocess.run(
-        [*command, "--format", "json"], capture_output=True, check=False, preexec_fn=one_core
-    )
+    done = subprocess.run([*command, "--format", "json"], capture_output=True, check=False, preexec_fn=one_core)
     if done.returncode != 0:
         sys.exit(f"{launch} failed: {done.stdout.decode()[:2000]}{done.stderr.decode()}")
     return float(json.loads(done.stdout)["runs"][0]["milliseconds"])

@@ -75,7 +75,18 @@ def compile_and_run(options, source):
     (options.scratch / "kernel.slang").write_text(source)
     (options.scratch / "host.cpp").write_text(HOST)
     steps = [
-        [options.slangc, "kernel.slang", "-entry", "measured", "-stage", "compute", "-target", "cpp", "-o", "kernel.cpp"],
+        [
+            options.slangc,
+            "kernel.slang",
+            "-entry",
+            "measured",
+            "-stage",
+            "compute",
+            "-target",
+            "cpp",
+            "-o",
+            "kernel.cpp",
+        ],
         ["g++", "-w", "host.cpp", "-o", "host"],
         [options.scratch / "host"],
     ]
@@ -128,7 +139,10 @@ def measure_large(options):
             [f"{size}, from `rand`", *on_command_line(options, random)],
             [f"{size}, `--no-sanitize`", *on_command_line(options, random, "--no-sanitize")],
             [f"{size}, `--values`", *on_command_line(options, random, "--values")],
-            [f"{size}, `load` and `--save`", *on_command_line(options, scale(count, f'load("{file}")'), "--save", saved)],
+            [
+                f"{size}, `load` and `--save`",
+                *on_command_line(options, scale(count, f'load("{file}")'), "--save", saved),
+            ],
             [f"{size}, `float4` updated in place", *on_command_line(options, scattered)],
         ]
         shutil.rmtree(saved)

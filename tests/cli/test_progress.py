@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 
@@ -34,3 +35,19 @@ def test_a_pipe_sees_none(slanglens):
     done = slanglens.text(*WORDS, "--time-limit", "1.5")
     assert "time-limit" in done.stdout + done.stderr
     assert "running for" not in done.stdout + done.stderr
+
+
+def test_a_kernel_of_many_blocks_shows_how_many_are_done(slanglens):
+    source = "[CUDAKernel] void slow(TensorView<int> t) { for (int i = 0; i < t[0]; i++) t[1] = i; }"
+    slanglens.write("a.slang", source)
+    words = ["run", "a.slang", "slow<<<1000000, 256>>>(t = [10000, 0])", "--device", "cpu", "--time-limit", "100"]
+    screen, terminal = pty.openpty()
+    process = subprocess.Popen([slanglens.path, *words], cwd=slanglens.folder, stderr=terminal)
+    os.close(terminal)
+    try:
+        while not re.search(rb"running for \d+ s, \d+% done", os.read(screen, 200)):
+            assert process.poll() is None
+    finally:
+        process.kill()
+        process.wait()
+        os.close(screen)

@@ -113,3 +113,16 @@ void partOfAStruct(TensorView<float> t)
     Sample other = samples[1 - i];
     t[i] = other.weight;
 }
+
+// The last block to count resets the counter for the next launch.
+// @run resetsItsCounter<<<4, 1>>>(done = zeros(1))
+// @expect done = [0]
+[CUDAKernel]
+void resetsItsCounter(TensorView<int> done)
+{
+    int before;
+    DeviceMemoryBarrier();
+    done.InterlockedAdd(0, 1, before);
+    if (before == 3)
+        done[0] = 0;
+}

@@ -154,3 +154,32 @@ def test_a_linked_list_is_made_to_end(slanglens):
 def test_defaults_and_hidden_globals(slanglens):
     source = "uniform int n;\nint other() { return n; }\nfloat f(float n = -1.5, int k = 5) { return n * k + other(); }"
     assert slanglens.run(source, "f(global.n = 10)").values == {"return": "2.5"}
+
+
+def test_a_block_has_whole_warps_along_x_where_the_code_counts_them_so(slanglens):
+    source = """
+        groupshared float rows[256];
+        [CUDAKernel] void blend(TensorView<float> grid, TensorView<float> image)
+        {
+            uint3 thread = cudaThreadIdx();
+            uint3 pixel = thread + cudaBlockIdx() * cudaBlockDim();
+            if (pixel.x >= image.size(0) || pixel.y >= image.size(1))
+                return;
+            uint cell = pixel.x / (image.size(0) / (grid.size(0) - 1));
+            uint slot = 32 * (thread.x / 32 + thread.y * (cudaBlockDim().x / 32)) + thread.x % 32;
+            rows[slot] = grid[cell] + grid[cell + 1];
+            image[pixel.x, pixel.y] = rows[slot];
+        }
+    """
+    result = slanglens.run(source)
+    assert result.errors == [] and "<<<1, (32, 8)>>>(grid = rand(9)" in result.launch
+
+
+def test_a_fault_of_the_kernel_does_not_hide_that_a_shape_must_grow(slanglens):
+    source = """
+        [CUDAKernel] void pairs(TensorView<float> wide, TensorView<float> total)
+        {
+            total[0] = wide[2 * cudaThreadIdx().x + 100];
+        }
+    """
+    assert [error["code"] for error in slanglens.run(source, "pairs<<<1, 4>>>").errors] == ["data-race"]

@@ -134,3 +134,49 @@ void inStruct()
 {
     particles[1].position.y = cudaThreadIdx().x; // finds: data-race
 }
+
+// The reader that races is neither the first nor the latest.
+// @run readAmongAtomics<<<1, 3>>>(count = zeros(1), seen = zeros(1))
+[CUDAKernel]
+void readAmongAtomics(TensorView<int> count, TensorView<int> seen)
+{
+    int old;
+    uint i = cudaThreadIdx().x;
+    if (i == 0)
+        count.InterlockedAdd(0, 1, old);
+    GroupMemoryBarrierWithGroupSync();
+    if (i == 1)
+        seen[0] = count[0];
+    if (i != 1)
+        count.InterlockedAdd(0, 1, old); // finds: data-race
+}
+
+// @run middleLaneIsLeftOut<<<1, 4>>>(t = ones(1), seen = zeros(4))
+[CUDAKernel]
+void middleLaneIsLeftOut(TensorView<int> t, TensorView<int> seen)
+{
+    uint i = cudaThreadIdx().x;
+    seen[i] = t[0];
+    if (i != 2)
+        GroupMemoryBarrierWithWaveSync();
+    if (i == 0)
+        t[0] = 2; // finds: data-race
+}
+
+// @run middleThreadHandsNothingOver<<<2, 4>>>(t = ones(1), seen = zeros(4), done = zeros(1))
+[CUDAKernel]
+void middleThreadHandsNothingOver(TensorView<int> t, TensorView<int> seen, TensorView<int> done)
+{
+    int before;
+    uint i = cudaThreadIdx().x;
+    if (cudaBlockIdx().x == 0)
+    {
+        seen[i] = t[0];
+        if (i == 2)
+            return;
+        DeviceMemoryBarrier();
+    }
+    done.InterlockedAdd(0, 1, before);
+    if (before == 3)
+        t[0] = 2; // finds: data-race
+}
