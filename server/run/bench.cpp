@@ -48,7 +48,8 @@ void benchmark(const Job& job, CheckedFile& file, const Request& request, const 
         failLaunch(request.anchor, "'", request.launch.function,
                    "' runs on the CPU; name one of the kernels that it dispatches");
     Device device = chooseGpu(job, request.anchor);
-    const cuda::DeviceOptions target{device.gpu.value_or(0), file.searchPaths(), job.fastMath};
+    const RunClock clock{job, request, onStage};
+    const cuda::DeviceOptions target{device.gpu.value_or(0), file.searchPaths(), job.fastMath, clock};
     const ir::Module module = file.compile({&request.entry, 1}, lower::Target::Cuda);
     requireFit(module, 0, request.launch);
     const Inference inference = infer(module, 0, request.launch, request.context, job.timeLimitSeconds);
@@ -60,14 +61,13 @@ void benchmark(const Job& job, CheckedFile& file, const Request& request, const 
     report.isInferred = inference.isInferred;
     report.device = device.name();
 
-    const Stage running{job.timeLimitSeconds + graceSeconds, true, request.anchor};
-    onStage(running);
+    clock.start();
     // A fault stays an error even if made-up values caused it, since nothing would guard the timed launches.
     file.accept(execute(checked, binding, device, {job.timeLimitSeconds}).findings);
-    onStage({preparationSeconds, false, request.anchor});
+    clock.pause();
     binding = bind(module, 0, inference.launch, request.context);
 
-    onStage(running);
+    clock.start();
     cuda::Timings timings =
         cuda::timeLaunches(module, unchecked, binding.launch, binding.memory, deadlineAfter(job.timeLimitSeconds));
     file.accept(timings.findings);

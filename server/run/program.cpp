@@ -53,9 +53,7 @@ std::vector<sema::Decl*> functionsNamed(sema::Program& program, const LaunchSynt
     for (sema::Module* module : modules) {
         std::vector<sema::Decl*> exact;
         std::vector<sema::Decl*> nested;
-        for (sema::Decl* decl : sema::functionsOf(program, *module)) {
-            if (decl->name != last)
-                continue;
+        for (sema::Decl* decl : sema::functionsNamed(program, *module, last)) {
             const std::string name = qualifiedName(*decl);
             if (('.' + name).ends_with('.' + launch.function) &&
                 isDefinedFunction(program, sema::resolve(program, decl)))

@@ -107,16 +107,17 @@ private:
     bool runLaunch(const ir::Module& module, const Inference& inference, Device& device) {
         Binding binding = bind(module, 0, inference.launch, request_.context);
         const std::vector<uint64_t> before = fingerprints(binding.memory);
+        const RunClock clock{job_, request_, onStage_};
         if (device.gpu)
-            device.executable = cuda::build(module, {*device.gpu, file_.searchPaths(), job_.fastMath});
+            device.executable = cuda::build(module, {*device.gpu, file_.searchPaths(), job_.fastMath, clock});
 
-        onStage_({job_.timeLimitSeconds + graceSeconds, true, request_.anchor});
+        clock.start();
         ir::LaunchResult result = execute(module, binding, device,
                                           {.seconds = job_.timeLimitSeconds,
                                            .sanitize = job_.sanitize,
                                            .measureCosts = job_.measureCosts,
                                            .onProgress = progressOfLaunch(0)});
-        onStage_({preparationSeconds, false, request_.anchor});
+        clock.pause();
         noteResult(result, inference, device);
         if (!isFinished(result.findings))
             return false;

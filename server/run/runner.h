@@ -37,6 +37,18 @@ struct Request {
     SourceRange anchor;
 };
 
+/// Tells the listener when the user's code starts to run, and when it pauses or ends.
+struct RunClock {
+    void start() const { onStage({job.timeLimitSeconds + graceSeconds, true, request.anchor}); }
+    void pause() const { onStage({preparationSeconds, false, request.anchor}); }
+    /// As cuda::DeviceOptions::onCompile.
+    void operator()(bool isCompiling) const { isCompiling ? pause() : start(); }
+
+    const Job& job;
+    const Request& request;
+    const StageListener& onStage;
+};
+
 /// A launch from the command line.
 Request requestFromText(const CheckedFile& file, const std::string& text);
 

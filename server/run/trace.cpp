@@ -181,8 +181,9 @@ Trace traceLaunch(const Job& job, CheckedFile& file, const Request& request, con
     ir::addChecks(module);
     const ir::GlobalId logAddress = device.gpu ? ir::expandProbes(module, sites) : ir::GlobalId{};
     ir::simplify(module);
+    const RunClock clock{job, request, onStage};
     if (device.gpu)
-        device.executable = cuda::build(module, {*device.gpu, file.searchPaths(), job.fastMath});
+        device.executable = cuda::build(module, {*device.gpu, file.searchPaths(), job.fastMath, clock});
 
     Binding binding = bind(module, 0, launch, request.context);
     // Only a host function knows the sizes of the launches that it makes.
@@ -191,14 +192,14 @@ Trace traceLaunch(const Job& job, CheckedFile& file, const Request& request, con
     const ir::Allocation* logInMemory =
         logAddress ? &bindLog(binding, logAddress, ir::blankLog(sites, log.chosen)) : nullptr;
 
-    onStage({job.timeLimitSeconds + graceSeconds, true, request.anchor});
+    clock.start();
     ir::LaunchResult result = execute(module, binding, device,
                                       {.seconds = job.timeLimitSeconds,
                                        .sanitize = false,
                                        .isOrdered = !isRaceFree || hasAtomics(module),
                                        .probes = logInMemory ? nullptr : &log,
                                        .onProgress = onProgress});
-    onStage({preparationSeconds, false, request.anchor});
+    clock.pause();
     // Its other findings are those of the run itself.
     std::erase_if(result.findings, [](const Diagnostic& finding) { return isFinished({finding}); });
     if (!result.findings.empty())
