@@ -122,7 +122,7 @@ Place::Place(const SourceRange& range, uint32_t offset) {
     const std::string_view before =
         std::string_view(range.file->text()).substr(offset - position.column, position.column);
     line += position.line;
-    column += static_cast<uint32_t>(std::ranges::count_if(before, startsCharacter));
+    column += static_cast<uint32_t>(std::ranges::count_if(before, [](char byte) { return startsCharacter(byte); }));
 }
 
 void print(std::string_view text, std::FILE* stream) { std::fwrite(text.data(), 1, text.size(), stream); }

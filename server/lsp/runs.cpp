@@ -5,13 +5,10 @@
 #include "lsp/state.h"
 
 #include <algorithm>
-#include <random>
 #include <utility>
 
 namespace slanglens::lsp {
 namespace {
-
-namespace fs = std::filesystem;
 
 run::Job jobOf(Server& server, const std::string& path) {
     run::Job job;
@@ -62,21 +59,6 @@ void finishRun(Server& server, uint64_t number, const run::Report& report) {
 }
 
 } // namespace
-
-TemporaryFolder::TemporaryFolder() {
-    std::random_device random;
-    std::error_code error;
-    const fs::path wanted = fs::temp_directory_path(error) / concat("slanglens-", random(), '-', random());
-    if (error || !fs::create_directory(wanted, error))
-        return;
-    fs::permissions(wanted, fs::perms::owner_all, error);
-    path = wanted;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-}
 
 void startRun(Server& server, const Json& id, const std::string& uri, const ide::Order& order) {
     Document& document = server.documents.at(uri);

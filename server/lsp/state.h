@@ -6,6 +6,7 @@
 #include "ide/results.h"
 #include "ide/symbols.h"
 #include "lsp/codec.h"
+#include "platform/temporary_folder.h"
 #include "run/emit.h"
 #include "run/worker.h"
 
@@ -16,16 +17,7 @@
 
 namespace slanglens::lsp {
 
-/// Only its owner can read it, and it is removed with all that it holds.
-struct TemporaryFolder {
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-
-    /// Empty if none could be made.
-    std::filesystem::path path;
-};
+using platform::TemporaryFolder;
 
 /// A run, or the generation of code, that has not ended.
 struct Activity {

@@ -26,9 +26,21 @@ std::string toText(double value, std::chars_format format, int digits) {
     return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format, digits).ptr};
 }
 
+/// After the point. No fewer identify a float or a double, so a search can start here.
+int leastDigits(Scalar scalar, double value, std::chars_format format) {
+    if (byteSize(scalar) < 4)
+        return 0;
+    std::array<char, 400> buffer;
+    char* const end = scalar == Scalar::F32
+                          ? std::to_chars(buffer.begin(), buffer.end(), static_cast<float>(value), format).ptr
+                          : std::to_chars(buffer.begin(), buffer.end(), value, format).ptr;
+    char* const point = std::find(buffer.begin(), end, '.');
+    return point == end ? 0 : static_cast<int>(std::find(point, end, 'e') - point - 1);
+}
+
 /// With the fewest digits that identify the value in its type, but no more than `maxDigits`.
 std::string shortest(Scalar scalar, double value, std::chars_format format, int maxDigits) {
-    for (int digits = 0;; ++digits) {
+    for (int digits = std::min(leastDigits(scalar, value, format), maxDigits);; ++digits) {
         std::string text = toText(value, format, digits);
         double parsed = 0;
         std::from_chars(text.data(), text.data() + text.size(), parsed);
@@ -83,7 +95,7 @@ public:
         if (isFloat(view.scalar))
             measureReals();
         for (const uint64_t position : shown_)
-            width_ = std::max(width_, word(position).size());
+            width_ = std::max(width_, words_.emplace_back(word(position)).size());
         if (view.scalar == Scalar::Bool)
             width_ = std::string_view("False").size();
     }
@@ -97,7 +109,7 @@ public:
             const uint64_t position = outer * view_.shape[axis] + index;
             const std::string item = index == ellipsis ? "..."
                                      : axesLeft > 1    ? print(axis + 1, position)
-                                                       : padded(word(position), width_);
+                                                       : padded(shownWord(position), width_);
             if (!text.empty() && (axesLeft > 1 || column + 1 + item.size() > lineWidth - axis - 1)) {
                 text.erase(text.find_last_not_of(' ') + 1);
                 append(text, std::string(std::max<size_t>(axesLeft - 1, 1), '\n'), indent);
@@ -113,6 +125,10 @@ public:
     }
 
 private:
+    const std::string& shownWord(uint64_t position) const {
+        return words_[static_cast<size_t>(std::ranges::lower_bound(shown_, position) - shown_.begin())];
+    }
+
     void collect(size_t axis, uint64_t outer) {
         if (axis == view_.shape.size())
             return shown_.push_back(outer);
@@ -166,6 +182,7 @@ private:
     const View& view_;
     uint64_t edge_;
     std::vector<uint64_t> shown_;
+    std::vector<std::string> words_;
     std::chars_format format_ = std::chars_format::fixed;
     size_t fractionDigits_ = 0;
     size_t exponentWidth_ = 0;

@@ -18,6 +18,7 @@ std::shared_ptr<workspace::Workspace> KeptWorkspace::prepare(const Job& job) {
     if (!workspace_ || !readsAlike(job, previous_)) {
         workspace_ = std::make_shared<workspace::Workspace>(workspace::Options{job.macros, job.searchPaths});
         previous_.unsaved.clear();
+        revision_ = 0;
     }
     workspace::FileStore& files = workspace_->files();
     for (const SourcePointer& buffer : previous_.unsaved)
@@ -29,6 +30,14 @@ std::shared_ptr<workspace::Workspace> KeptWorkspace::prepare(const Job& job) {
     files.refresh();
     previous_ = job;
     return workspace_;
+}
+
+const Diagnostics& KeptWorkspace::diagnostics() {
+    const uint64_t revision = workspace_->revisionOf(previous_.path);
+    if (revision == 0 || revision != revision_)
+        diagnostics_ = workspace_->diagnostics(previous_.path);
+    revision_ = revision;
+    return diagnostics_;
 }
 
 const std::vector<RunComment>& KeptWorkspace::commentsOf(const SourcePointer& file) {

@@ -80,11 +80,14 @@ void nameResultGradient(ir::Function& backward, const sema::Decl& primal) {
 
 } // namespace
 
-CheckedFile::CheckedFile(const Job& job) : CheckedFile(job, KeptWorkspace().prepare(job)) {}
+CheckedFile::CheckedFile(const Job& job) {
+    KeptWorkspace fresh;
+    open(job, fresh);
+}
 
-CheckedFile::CheckedFile(const Job& job, std::shared_ptr<workspace::Workspace> prepared)
-    : workspace_(std::move(prepared)) {
-    accept(workspace_->diagnostics(job.path));
+void CheckedFile::open(const Job& job, KeptWorkspace& kept) {
+    workspace_ = kept.prepare(job);
+    accept(kept.diagnostics());
     root_ = workspace_->open(job.path);
 }
 

@@ -9,6 +9,8 @@
 
 namespace slanglens::run {
 
+class KeptWorkspace;
+
 /// The function that a launch names, if it can be launched so.
 lower::EntryRequest resolveLaunch(sema::Program& program, const LaunchSyntax& launch);
 
@@ -16,7 +18,7 @@ lower::EntryRequest resolveLaunch(sema::Program& program, const LaunchSyntax& la
 class CheckedFile {
 public:
     explicit CheckedFile(const Job& job);
-    CheckedFile(const Job& job, std::shared_ptr<workspace::Workspace> prepared);
+    CheckedFile(const Job& job, KeptWorkspace& kept) { open(job, kept); }
 
     const SourcePointer& source() const { return root_->unit().file(); }
     const Diagnostics& warnings() const { return warnings_; }
@@ -41,6 +43,8 @@ public:
     void accept(const Diagnostics& diagnostics);
 
 private:
+    void open(const Job& job, KeptWorkspace& kept);
+
     std::shared_ptr<workspace::Workspace> workspace_;
     workspace::Root* root_ = nullptr;
     Diagnostics warnings_;

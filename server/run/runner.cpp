@@ -275,7 +275,7 @@ void requireFit(const ir::Module& module, uint32_t entry, const LaunchSyntax& la
 Report runJob(const Job& job, KeptWorkspace& kept, const StageListener& onStage, const ProgressListener& onProgress) {
     Report report;
     try {
-        CheckedFile file(job, kept.prepare(job));
+        CheckedFile file(job, kept);
         report.diagnostics = file.warnings();
         const Request request = requestOf(file, job, kept);
         report.anchor = request.anchor;

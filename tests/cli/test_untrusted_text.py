@@ -52,10 +52,10 @@ def test_github_gets_only_our_own_commands(slanglens, project, command):
 
 
 def test_sarif_has_no_link_and_no_control(slanglens, project):
-    slanglens.write("link.slang", r"#error \[click\](https://example.com) [x](1) {0}" + "\n")
+    slanglens.write("link.slang", r"#error \[click\](mailto:a) [x](1) {0}" + "\n")
     results = json.loads(output_of(slanglens, "check", "--format", "sarif"))["runs"][0]["results"]
     messages = assert_is_plain("\n".join(result["message"]["text"] for result in results).encode())
-    assert r"\\\[click\\\](https://example.com) \[x\](1) {{0}}" in messages
+    assert r"\\\[click\\\](mailto:a) \[x\](1) {{0}}" in messages
     uris = [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results]
     assert "latin%E9.slang" in uris and all(re.fullmatch(r"[\w%.-]+", uri) for uri in uris)
 

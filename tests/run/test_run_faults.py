@@ -15,7 +15,7 @@ KERNELS = """
     [CUDAKernel] void scatter(TensorView<uint8_t> t)
     {
         uint i = cudaBlockIdx().x * cudaBlockDim().x + cudaThreadIdx().x;
-        t[i * 1021 % t.size(0)] += 1;
+        t[(i ^ 1) * 397] += 1;
     }
     [TorchEntryPoint] TorchTensor<float> allocate(uint n) { return TorchTensor<float>.alloc(n); }
     int seven() { return 7; }
