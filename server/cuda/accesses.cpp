@@ -40,7 +40,7 @@ Expression Accesses::read(const ir::Instruction& instruction) {
 std::string Accesses::write(const ir::Instruction& instruction) {
     const ir::ValueId pointer = instruction.operands[0];
     const ir::TypeId pointee = values_.typeOf(pointer).element;
-    const std::string address = values_[pointer].whole();
+
     std::string statement;
     if (instruction.op == Op::Store) {
         statement = store(values_[pointer], pointee, values_[instruction.operands[1]], mayBeMisaligned(pointer));
@@ -48,8 +48,7 @@ std::string Accesses::write(const ir::Instruction& instruction) {
                pointee == ir::Module::scalarType(Scalar::F32) && !isThreadPrivate(pointer) &&
                !lanes_.differsByLane(pointer)) {
         program_.support.add(Support::WarpSum);
-        statement = concat("if (float sum = sl_warp_sum(", address, ", ", values_[instruction.operands[1]].whole(),
-                           ")) atomicAdd(", address, ", sum)");
+        statement = call("sl_warp_add", values_.operands(instruction)).text;
     } else {
         statement = access(instruction).text;
     }

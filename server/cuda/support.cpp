@@ -73,7 +73,7 @@ template <class Word, class T, class Change> static __device__ T sl_update(T* p,
 )",
 
     R"(// Of the lanes that bring one address, the first gets the sum of their values, and the others get zero.
-static __device__ __noinline__ float sl_warp_sum(const void* address, float value) {
+static __device__ __forceinline__ float sl_warp_sum(const void* address, float value) {
     const unsigned active = __activemask(), lane = sl_lane();
     const unsigned peers = __match_any_sync(active, (unsigned long long)address);
     if (peers == ~0u) {
@@ -88,6 +88,9 @@ static __device__ __noinline__ float sl_warp_sum(const void* address, float valu
         later &= ~__ballot_sync(active, rank & step);
     }
     return rank == 0 ? value : 0.0f;
+}
+static __device__ __noinline__ void sl_warp_add(float* address, float value) {
+    if (const float sum = sl_warp_sum(address, value)) atomicAdd(address, sum);
 }
 )",
 
