@@ -14,13 +14,9 @@ GlobalId addGlobal(Module& module, std::string name, TypeId type, Storage storag
     return {static_cast<uint32_t>(module.globals.size() - 1)};
 }
 
-ValueId addressOf(Builder& out, GlobalId global) {
-    return out.emit(Op::GlobalAddress, out.module().pointerTo(out.module()[global].type), {}, global.index);
-}
-
 ValueId elementOf(Builder& out, GlobalId buffer, ValueId index) {
     const TypeId element = out.module()[out.module()[buffer].type].element;
-    return out.emit(Op::BufferAddress, out.module().pointerTo(element), {out.load(addressOf(out, buffer)), index});
+    return out.emit(Op::BufferAddress, out.module().pointerTo(element), {out.load(out.globalAddress(buffer)), index});
 }
 
 ValueId multiplyAdd(Builder& out, ValueId a, ValueId b, ValueId c) {
@@ -45,14 +41,14 @@ FunctionId addHoldFunction(Module& module, const HeldValues& held) {
         module.addFunction({.name = "hold", .parameters = {{"value", doubleType}}, .result = doubleType});
     Builder out(module, hold);
     const ValueId value{0};
-    const ValueId position = out.load(addressOf(out, counter));
+    const ValueId position = out.load(out.globalAddress(counter));
     const ValueId count = out.apply(Op::Add, {position, out.integer(Scalar::U32, 1)});
-    out.store(addressOf(out, counter), count);
-    const ValueId perThread = out.load(addressOf(out, held.perThread));
+    out.store(out.globalAddress(counter), count);
+    const ValueId perThread = out.load(out.globalAddress(held.perThread));
     out.emit(Op::AtomicMax, uintType, {elementOf(out, held.needed, out.integer(Scalar::U32, 0)), count});
     out.open(Op::If, {out.apply(Op::Less, {position, perThread})});
     const ValueId slot = elementOf(out, held.log, multiplyAdd(out, threadNumber(out), perThread, position));
-    out.open(Op::If, {out.load(addressOf(out, held.isReplay))});
+    out.open(Op::If, {out.load(out.globalAddress(held.isReplay))});
     out.emit(Op::Return, Module::voidType(), {out.load(slot)});
     out.close();
     out.store(slot, value);
@@ -79,7 +75,7 @@ private:
     }
 
     ValueId held(ValueId value) {
-        const ValueId variable = spill(out, value);
+        const ValueId variable = out.spill(value);
         forEachFloat(out, {variable}, [&](const std::vector<ValueId>& parts) {
             const ValueId kept = out.call(hold_, {out.convert(out.load(parts[0]), Scalar::F64)});
             out.store(parts[0], out.convert(kept, module[out.pointeeOf(parts[0])].scalar));
@@ -89,8 +85,8 @@ private:
 
     /// `value`, changed by as much as `other` has changed since the recorded run.
     ValueId movedWith(ValueId value, ValueId other) {
-        const ValueId result = spill(out, value);
-        forEachFloat(out, {result, spill(out, other), spill(out, held(other))}, [&](const std::vector<ValueId>& parts) {
+        const ValueId result = out.spill(value);
+        forEachFloat(out, {result, out.spill(other), out.spill(held(other))}, [&](const std::vector<ValueId>& parts) {
             const ValueId change = out.apply(Op::Subtract, {out.load(parts[1]), out.load(parts[2])});
             out.store(parts[0], out.apply(Op::Add, {out.load(parts[0]), change}));
         });

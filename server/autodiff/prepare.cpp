@@ -96,7 +96,7 @@ private:
             const bool stops = purpose == Purpose::Plain || !parameter.isDifferentiable;
             if (isCopied && holdsDerivative(module[out.pointeeOf(arguments[index])]) &&
                 (stops || holdsNoDerivative(call.operands[index])))
-                arguments[index] = spill(out, detach(out.load(arguments[index])));
+                arguments[index] = out.spill(detach(out.load(arguments[index])));
             else if (purpose == Purpose::Plain)
                 arguments[index] = detach(arguments[index]);
         }

@@ -76,7 +76,7 @@ private:
         case Op::If: return branch(operands[0], [&](size_t side) { reverse(instruction.regions[side], 0); });
         case Op::Loop: return reverseLoop(value);
         case Op::Call: return reverseCall(instruction, adjoint);
-        case Op::Return: return addTo(operands[0], spill(out_, outputAdjoints_));
+        case Op::Return: return addTo(operands[0], out_.spill(outputAdjoints_));
         case Op::Load: return reverseLoad(operands[0], adjoint);
         case Op::Store: {
             const ValueId shadow = shadowOf(operands[0]);
@@ -136,7 +136,7 @@ private:
             custom.signature.callBackward(out_, custom.backward, inputs, adjoint ? out_.load(adjoint) : adjoint);
         for (size_t position = 0; position < results.size(); ++position)
             if (results[position])
-                addTo(call.operands[position], spill(out_, results[position]));
+                addTo(call.operands[position], out_.spill(results[position]));
     }
 
     void reverseScalar(ValueId value, const Instruction& instruction) {

@@ -106,8 +106,8 @@ struct Reshaper {
     ValueId reshapeInLoop(ValueId value, ValueId primal, TypeId own, TypeId differential) {
         const TypeId target = toOwnType ? derivativeType(module, own) : differential;
         const Phase phase = std::exchange(out.phase, Phase::Adjoint);
-        const ValueId values = spill(out, value);
-        const ValueId primals = primal ? spill(out, primal) : primal;
+        const ValueId values = out.spill(value);
+        const ValueId primals = primal ? out.spill(primal) : primal;
         const ValueId result = out.variable(target);
         forEachIndex(out, target, [&](ValueId index) {
             const auto element = [&](ValueId array) { return out.load(out.elementAddress(array, index)); };
@@ -202,7 +202,7 @@ void forEachFloat(Builder& out, const std::vector<ValueId>& pointers,
 }
 
 void emitCountdown(Builder& out, ValueId count, uint32_t bound, const std::function<void(ValueId index)>& body) {
-    const ValueId counter = spill(out, count);
+    const ValueId counter = out.spill(count);
     const ValueId loop = out.open(Op::Loop, {}, std::bit_cast<uint64_t>(LoopHints{.maxIterations = bound}));
     const ValueId left = out.load(counter);
     out.open(Op::If, {out.apply(Op::Equal, {left, out.integer(Scalar::U32, 0)})});
@@ -212,12 +212,6 @@ void emitCountdown(Builder& out, ValueId count, uint32_t bound, const std::funct
     out.store(counter, index);
     body(index);
     out.close();
-}
-
-ValueId spill(Builder& out, ValueId value) {
-    const ValueId variable = out.variable(out.typeOf(value));
-    out.store(variable, value);
-    return variable;
 }
 
 } // namespace slanglens::autodiff

@@ -39,9 +39,6 @@ void forEachFloat(Builder& out, const std::vector<ValueId>& pointers,
 /// Emits a loop whose U32 index runs from `count - 1` down to 0. `bound` is its hint.
 void emitCountdown(Builder& out, ValueId count, uint32_t bound, const std::function<void(ValueId index)>& body);
 
-/// A new Variable that holds `value`.
-ValueId spill(Builder& out, ValueId value);
-
 /// `value`, or zero if there is none.
 inline ValueId orZero(Builder& out, ValueId value, TypeId type) { return value ? value : out.emit(Op::Zero, type); }
 

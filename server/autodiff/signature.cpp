@@ -89,7 +89,7 @@ void Signature::emitFlatBody(Builder& out) const {
     for (const Slot& slot : slots_) {
         const ValueId input{slot.input};
         if (!slot.isResult)
-            arguments.push_back(!slot.isOutput() ? input : input ? spill(out, input) : out.variable(slot.type));
+            arguments.push_back(!slot.isOutput() ? input : input ? out.spill(input) : out.variable(slot.type));
     }
     const ValueId result = out.call(function_, arguments);
     for (size_t index = 0; index < slots_.size(); ++index)
@@ -110,7 +110,7 @@ Dual Signature::callForward(Builder& out, FunctionId derivative, std::span<const
             value = makePair(out, type, value, inputs[slot.input].tangent);
         else if (slot.isInput() && slot.kind == Slot::PointerLike)
             value = out.emit(Op::Construct, type, {value, inputs[slot.companion].primal});
-        arguments.push_back(slot.isOutput() ? spill(out, value) : value);
+        arguments.push_back(slot.isOutput() ? out.spill(value) : value);
     }
     const ValueId result = out.call(derivative, arguments);
     for (size_t index = 0; index < slots_.size(); ++index) {
@@ -168,7 +168,7 @@ std::vector<ValueId> Signature::callBackward(Builder& out, FunctionId derivative
             arguments.push_back(out.emit(Op::Construct, type, {inputs[slot.input], inputs[slot.companion]}));
         else
             arguments.push_back(adjoints[slot.input] =
-                                    spill(out, makePair(out, out.module()[type].element, inputs[slot.input], adjoint)));
+                                    out.spill(makePair(out, out.module()[type].element, inputs[slot.input], adjoint)));
     }
     out.call(derivative, std::move(arguments));
     for (const Slot& slot : slots_)

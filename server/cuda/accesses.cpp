@@ -1,6 +1,7 @@
 #include "cuda/accesses.h"
 
 #include "base/text.h"
+#include "ir/evaluate.h"
 
 #include <algorithm>
 
@@ -126,7 +127,7 @@ Expression Accesses::access(const ir::Instruction& instruction) {
 Expression Accesses::atomic(const ir::Instruction& instruction, Scalar scalar) {
     const Op op = instruction.op;
     const Expression& pointer = values_[instruction.operands[0]];
-    const Scalar word = unsignedOfSize(byteSize(scalar));
+    const Scalar word = ir::unsignedOfSize(byteSize(scalar));
     if (op == Op::AtomicLoad)
         return program_.scalars.bitCast(compound(concat("*(volatile ", program_.types(word), "*)", pointer.operand())),
                                         word, scalar);
@@ -159,7 +160,7 @@ Expression Accesses::updated(const ir::Instruction& instruction, Scalar scalar) 
     Expression old{"old"};
     const Expression& value = values_[instruction.operands.back()];
     const auto bits = [&](const Expression& of) {
-        return program_.scalars.bitCast(of, scalar, unsignedOfSize(byteSize(scalar)));
+        return program_.scalars.bitCast(of, scalar, ir::unsignedOfSize(byteSize(scalar)));
     };
     switch (instruction.op) {
     case Op::AtomicLoad: return old;

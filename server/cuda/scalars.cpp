@@ -1,6 +1,7 @@
 #include "cuda/scalars.h"
 
 #include "base/text.h"
+#include "ir/evaluate.h"
 
 #include <charconv>
 #include <cmath>
@@ -80,10 +81,6 @@ Expression select(const Expression& condition, const Expression& then, const Exp
     return compound(concat(condition.operand(), " ? ", then.operand(), " : ", otherwise.operand()));
 }
 
-Scalar unsignedOfSize(uint32_t bytes) {
-    return bytes == 1 ? Scalar::U8 : bytes == 2 ? Scalar::U16 : bytes == 4 ? Scalar::U32 : Scalar::U64;
-}
-
 Expression Scalars::constant(Scalar scalar, uint64_t bits) {
     if (isFloat(scalar))
         return floatConstant(scalar, bits);
@@ -104,7 +101,7 @@ Expression Scalars::constant(Scalar scalar, uint64_t bits) {
 Expression Scalars::floatConstant(Scalar scalar, uint64_t bits) {
     const double value = decodeFloat(scalar, bits);
     if (!std::isfinite(value)) {
-        const Scalar word = unsignedOfSize(byteSize(scalar));
+        const Scalar word = ir::unsignedOfSize(byteSize(scalar));
         return bitCast(constant(word, bits), word, scalar);
     }
     if (scalar == Scalar::F64)

@@ -31,8 +31,6 @@ Expression binary(const Expression& left, std::string_view symbol, const Express
 Expression cast(std::string_view type, const Expression& value);
 Expression select(const Expression& condition, const Expression& then, const Expression& otherwise);
 
-Scalar unsignedOfSize(uint32_t bytes);
-
 /// Operations on scalars, with the IR's meaning where that of C++ differs or is undefined.
 class Scalars {
 public:

@@ -1,6 +1,7 @@
 #include "cuda/values.h"
 
 #include "base/text.h"
+#include "ir/evaluate.h"
 
 #include <charconv>
 
@@ -179,7 +180,7 @@ Expression Values::bits(ir::ValueId value) {
     const Scalar word = type.size == 8 ? Scalar::U64 : Scalar::U32;
     if (type.kind != TypeKind::Scalar)
         return cast(program_.types(word), (*this)[value]);
-    const Scalar sameSize = unsignedOfSize(type.size);
+    const Scalar sameSize = ir::unsignedOfSize(type.size);
     return program_.scalars.convert(program_.scalars.bitCast((*this)[value], type.scalar, sameSize), sameSize, word);
 }
 

@@ -57,6 +57,16 @@ ValueId Builder::extract(ValueId aggregate, uint32_t member) {
     return emit(Op::Extract, module_.memberType(typeOf(aggregate), member), {aggregate}, member);
 }
 
+ValueId Builder::spill(ValueId value) {
+    const ValueId pointer = variable(typeOf(value));
+    store(pointer, value);
+    return pointer;
+}
+
+ValueId Builder::globalAddress(GlobalId global) {
+    return emit(Op::GlobalAddress, module_.pointerTo(module_[global].type), {}, global.index);
+}
+
 ValueId Builder::memberAddress(ValueId pointer, uint32_t member) {
     return emit(Op::MemberAddress, module_.pointerTo(module_.memberType(pointeeOf(pointer), member)), {pointer},
                 member);

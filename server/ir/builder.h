@@ -31,6 +31,9 @@ public:
     ValueId convert(ValueId value, Scalar scalar);
     ValueId extract(ValueId aggregate, uint32_t member);
     ValueId variable(TypeId type) { return emit(Op::Variable, module_.pointerTo(type)); }
+    /// A new Variable that holds the value.
+    ValueId spill(ValueId value);
+    ValueId globalAddress(GlobalId global);
     ValueId memberAddress(ValueId pointer, uint32_t member);
     ValueId elementAddress(ValueId pointer, ValueId index);
     ValueId load(ValueId pointer) { return emit(Op::Load, pointeeOf(pointer), {pointer}); }

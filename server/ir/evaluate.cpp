@@ -112,6 +112,10 @@ uint64_t encodeInteger(Scalar scalar, int64_t value) {
     return static_cast<uint64_t>(wrapInteger(scalar, value)) & ~uint64_t{0} >> (64 - 8 * byteSize(scalar));
 }
 
+Scalar unsignedOfSize(uint32_t bytes) {
+    return bytes <= 1 ? Scalar::U8 : bytes <= 2 ? Scalar::U16 : bytes <= 4 ? Scalar::U32 : Scalar::U64;
+}
+
 std::optional<int64_t> integerValue(const Module& module, const Instruction& instruction) {
     const Type& type = module[instruction.type];
     if (instruction.op != Op::Constant || type.kind != TypeKind::Scalar || isFloat(type.scalar))

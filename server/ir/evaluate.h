@@ -13,6 +13,8 @@ std::optional<uint64_t> evaluate(Op op, Scalar result, Scalar type, std::span<co
 /// The bits of an integer or Bool constant that holds `value`, wrapped.
 uint64_t encodeInteger(Scalar scalar, int64_t value);
 
+/// The smallest unsigned integer with at least that many bytes.
+Scalar unsignedOfSize(uint32_t bytes);
 /// The value of an integer or Bool Constant; nothing for any other instruction.
 std::optional<int64_t> integerValue(const Module& module, const Instruction& instruction);
 

@@ -14,42 +14,6 @@ bool passesAlike(const ir::Parameter& left, const ir::Parameter& right) {
     return left.type == right.type && left.direction == right.direction;
 }
 
-/// `dzero` or `dadd` of IDifferentiable, for that type.
-DeclRef differentialMethod(sema::Program& program, Name name, const SemaType& type) {
-    const sema::Decl* interface = sema::libraryDecl(program, NAME("IDifferentiable"));
-    return {*std::ranges::find(interface->members, name, &sema::Decl::name), {&type, 1}};
-}
-
-bool hasHandWrittenSums(sema::Program& program, SemaType type) {
-    return std::ranges::any_of(std::array{NAME("dzero"), NAME("dadd")}, [&](Name name) {
-        return !sema::resolveRequirement(program, differentialMethod(program, name, type)).decl->module->isLibrary;
-    });
-}
-
-/// Its Differential has floats that stand for none of its fields.
-bool hasSpareDifferential(const ir::Module& module, const ir::Type& type) {
-    const ir::Type& differential = module[type.differential];
-    if (differential.kind != ir::TypeKind::Struct)
-        return differential.holdsFloat;
-    std::vector<bool> isSpare(differential.fields.size(), &differential != &type);
-    for (const ir::Field& field : type.fields)
-        if (field.differentialField >= 0)
-            isSpare[field.differentialField] = false;
-    for (size_t index = 0; index < isSpare.size(); ++index)
-        if (isSpare[index] && module[differential.fields[index].type].holdsFloat)
-            return true;
-    return false;
-}
-
-void markHoldersOfOwnSums(ir::Module& module) {
-    const auto holds = [&](const ir::Field& field) { return module[field.type].holdsOwnSums; };
-    for (bool hasChanged = true; std::exchange(hasChanged, false);)
-        for (ir::Type& type : module.types)
-            if (!type.holdsOwnSums && (type.dadd || std::ranges::any_of(type.fields, holds) ||
-                                       (type.kind == ir::TypeKind::Array && module[type.element].holdsOwnSums)))
-                hasChanged = type.holdsOwnSums = true;
-}
-
 } // namespace
 
 /// The instance of `actual` if it has the signature of `wanted`, or else a function that does and calls it.
@@ -132,24 +96,6 @@ void ModuleLowering::reachWithDerivatives(FunctionId id, const Modes& modes, boo
         reachWithDerivatives(call.first, modes);
 }
 
-void ModuleLowering::linkSums(SemaType type) {
-    ir::Type& lowered = module[types.lower(type)];
-    const SemaType differential = sema::differentialOf(program, type);
-    if (!isStruct(type) || type->decl->module->isLibrary || lowered.isDifferentiablePointer)
-        return;
-    const bool isNull = sema::isLibraryType(differential, NAME("NullDifferential"));
-    if (!hasHandWrittenSums(program, type) && !hasHandWrittenSums(program, differential) &&
-        (isNull || !hasSpareDifferential(module, lowered)))
-        return;
-    site = originOf(type->decl->span);
-    depth_ = 0;
-    const auto method = [&](Name name) {
-        return instanceOf(implementationOf(calleeOf(differentialMethod(program, name, type))));
-    };
-    lowered.dzero = method(NAME("dzero"));
-    lowered.dadd = method(NAME("dadd"));
-}
-
 void ModuleLowering::prepareDerivatives() {
     bool isDifferentiated = false;
     // A `dzero` or `dadd` may bring more derivatives and more types.
@@ -163,13 +109,9 @@ void ModuleLowering::prepareDerivatives() {
         }
         if (!isDifferentiated)
             return;
-        attempt([&] {
-            for (const SemaType type : types.linkDifferentials())
-                linkSums(type);
-        });
+        attempt([&] { linkDifferentials(); });
         lowerPendingBodies();
     }
-    markHoldersOfOwnSums(module);
 }
 
 } // namespace slanglens::lower

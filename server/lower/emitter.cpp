@@ -53,16 +53,6 @@ ValueId Emitter::expect(ValueId value, TypeId type) {
     return value;
 }
 
-ValueId Emitter::globalAddress(ir::GlobalId global) {
-    return emit(Op::GlobalAddress, module().pointerTo(module()[global].type), {}, global.index);
-}
-
-ValueId Emitter::spill(ValueId value) {
-    const ValueId pointer = variable(typeOf(value));
-    store(pointer, value);
-    return pointer;
-}
-
 ValueId Emitter::detachIf(bool condition, ValueId value) {
     return condition && value ? emit(Op::Detach, typeOf(value), {value}) : value;
 }

@@ -37,9 +37,7 @@ public:
     ValueId construct(TypeId type, Values members);
     /// Gives the value back if it has that type. An unsized array or a function, out of place, does not.
     ValueId expect(ValueId value, TypeId type);
-    ValueId globalAddress(ir::GlobalId global);
-    /// A new variable that holds the value.
-    ValueId spill(ValueId value);
+
     ValueId detachIf(bool condition, ValueId value);
     void returnValue(ValueId value);
 

@@ -40,6 +40,8 @@ public:
     /// Gives the wrapper those parameters of `callee` that a launch supplies.
     void declare(const Callee& callee, ir::Function& wrapper) {
         const bool isPlain = entry_.kind == ir::EntryKind::Function || entry_.kind == ir::EntryKind::Host;
+        if (!isPlain && callee.signature.hasThis)
+            unsupported("'", callee.decl->name, "' is a method, so it cannot be a kernel; make it 'static'");
         for (const sema::SignatureParameter& parameter : callee.signature.parameters) {
             const sema::Decl* decl =
                 isPlain || !callee.derivatives.empty() ? nullptr : callee.decl->parameters[inputs_.size()];

@@ -1,8 +1,7 @@
-// Which functions exist: callees, their instances, and the graph of calls among them.
+// Which functions exist: callees and their instances.
 
 #include "lower/body.h"
 #include "lower/module.h"
-#include "sema/types.h"
 
 #include <algorithm>
 #include <utility>
@@ -69,41 +68,6 @@ ir::Direction directionOf(Direction direction, bool isReference) {
            : direction == Direction::InOut ? ir::Direction::InOut
                                            : ir::Direction::In;
 }
-
-/// Finds a cycle of calls by depth-first search.
-class RecursionFinder {
-public:
-    explicit RecursionFinder(const ir::Module& module) : module_(module), states_(module.functions.size()) {}
-
-    /// The calls that lead from an entry around the cycle, the last of which closes it.
-    std::vector<std::pair<FunctionId, OriginId>> path;
-
-    bool reachesCycle(FunctionId id) {
-        if (states_[id.index] != State::Unseen)
-            return states_[id.index] == State::OnPath;
-        states_[id.index] = State::OnPath;
-        const ir::Function& function = module_[id];
-        std::vector<std::pair<FunctionId, OriginId>> calls = callsOf(function);
-        if (function.derivativeOf) {
-            const ir::Function& primal = module_[function.derivativeOf];
-            const FunctionId custom = function.mode == ir::Mode::Forward ? primal.customForward : primal.customBackward;
-            calls.emplace_back(custom ? custom : function.derivativeOf, OriginId{});
-        }
-        for (const auto& call : calls) {
-            path.push_back(call);
-            if (reachesCycle(call.first))
-                return true;
-            path.pop_back();
-        }
-        states_[id.index] = State::Finished;
-        return false;
-    }
-
-private:
-    enum class State : uint8_t { Unseen, OnPath, Finished };
-    const ir::Module& module_;
-    std::vector<State> states_;
-};
 
 } // namespace
 
@@ -266,22 +230,6 @@ TypeId ModuleLowering::functionValueType(const Callee& callee) {
 const Callee* ModuleLowering::functionOfType(TypeId type) const {
     const auto found = functionsByType_.find(type.index);
     return found == functionsByType_.end() ? nullptr : found->second;
-}
-
-void ModuleLowering::reportRecursion() {
-    RecursionFinder finder(module);
-    for (uint32_t index = 0; index < module.functions.size(); ++index) {
-        if (!finder.reachesCycle({index}))
-            continue;
-        site = instances_.contains(index) ? instances_[index].site : module.functions[index].origin;
-        for (const auto& [callee, origin] : finder.path)
-            if (origin && !module[origin].isLibrary)
-                site = origin;
-        diagnostics.emplace_back(Code::Unsupported, module.userRange(site),
-                                 concat("'", module[finder.path.back().first].name,
-                                        "' calls itself, directly or through other functions; recursion cannot run"));
-        return;
-    }
 }
 
 } // namespace slanglens::lower

@@ -136,9 +136,12 @@ private:
     /// A custom rule, `isRule`, is differentiated even if it is not marked as differentiable.
     void reachWithDerivatives(FunctionId function, const Modes& modes, bool isRule = false);
 
+    void prepareDerivatives();
+
+    /// Links the types that are new since the last call.
+    void linkDifferentials();
     /// Gives the type its `dzero` and `dadd`, unless working field by field does the same.
     void linkSums(SemaType type);
-    void prepareDerivatives();
 
     void defineConstant(GlobalVariable& global, DeclRef variable);
     FunctionId initializerFunction(DeclRef variable, TypeId type, std::vector<std::byte>* folded);

@@ -1,5 +1,6 @@
 #include "lower/reinterpret.h"
 
+#include "ir/evaluate.h"
 #include "lower/failure.h"
 
 #include <algorithm>
@@ -58,10 +59,6 @@ std::vector<Piece> piecesOf(const ir::Module& module, TypeId type) {
     return pieces;
 }
 
-Scalar unsignedOfSize(uint32_t size) {
-    return size == 1 ? Scalar::U8 : size == 2 ? Scalar::U16 : size == 4 ? Scalar::U32 : Scalar::U64;
-}
-
 /// Between a piece's own type and the unsigned integer of its size, in either direction.
 ValueId keepBits(Emitter& out, ValueId value, TypeId type) {
     const auto isNumber = [&](TypeId side) {
@@ -73,8 +70,8 @@ ValueId keepBits(Emitter& out, ValueId value, TypeId type) {
 
 /// The bits that `source` gives to `target`, in their place.
 ValueId overlap(Emitter& out, ValueId value, const Piece& source, const Piece& target) {
-    const Scalar sourceBits = unsignedOfSize(source.size);
-    const Scalar targetBits = unsignedOfSize(target.size);
+    const Scalar sourceBits = ir::unsignedOfSize(source.size);
+    const Scalar targetBits = ir::unsignedOfSize(target.size);
     value = keepBits(out, value, ir::Module::scalarType(sourceBits));
     if (target.offset > source.offset)
         value = out.binary(Op::ShiftRight, value, out.integer(sourceBits, 8 * (target.offset - source.offset)));

@@ -1,7 +1,7 @@
 #include "lower/types.h"
 
+#include "ir/evaluate.h"
 #include "lower/failure.h"
-#include "lower/reinterpret.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,7 +14,14 @@ using sema::TypeKind;
 constexpr uint32_t maxTypeDepth = 64;
 constexpr uint64_t maxTypeBytes = uint64_t{1} << 30;
 
-/// "tensor", "buffer" or "opaque" for the library's special structs.
+ir::StructRole roleOf(SemaType type) {
+    if (isPair(type))
+        return ir::StructRole::Pair;
+    return sema::isLibraryType(type, NAME("DiffTensorView")) ? ir::StructRole::DiffTensor : ir::StructRole::Plain;
+}
+
+} // namespace
+
 Name builtinKindOf(SemaType type) {
     const syntax::Attribute* attribute =
         type->is(TypeKind::Nominal) ? type->decl->attribute(NAME("__builtin_type")) : nullptr;
@@ -25,28 +32,13 @@ bool isLaidOutAsStruct(SemaType type) {
     return isStruct(type) || isUnion(type) || type->is(TypeKind::Tuple) || type->is(TypeKind::Pack);
 }
 
-/// A deep type may take exponential room to spell.
 std::string nameOf(SemaType type) {
+    // A deep type may take exponential room to spell.
     constexpr uint32_t maxShownDepth = 8;
     if (type->depth <= maxShownDepth)
         return sema::show(type);
     return type->decl ? std::string(type->decl->name.text()) : "Tuple";
 }
-
-ir::StructRole roleOf(SemaType type) {
-    if (isPair(type))
-        return ir::StructRole::Pair;
-    return sema::isLibraryType(type, NAME("DiffTensorView")) ? ir::StructRole::DiffTensor : ir::StructRole::Plain;
-}
-
-TypeId unsignedOfBits(uint32_t bits) {
-    return ir::Module::scalarType(bits <= 8    ? Scalar::U8
-                                  : bits <= 16 ? Scalar::U16
-                                  : bits <= 32 ? Scalar::U32
-                                               : Scalar::U64);
-}
-
-} // namespace
 
 bool isUnion(SemaType type) { return type->is(TypeKind::Associated) || sema::isInterface(type); }
 
@@ -281,158 +273,12 @@ std::vector<ir::Field> TypeTable::structFields(Record& record) {
             usedBits = unitBits = 0;
         }
         unitBits = std::max(unitBits, typeBits);
-        fields.back().type = unsignedOfBits(unitBits);
+        fields.back().type = ir::Module::scalarType(ir::unsignedOfSize(unitBits / 8));
         record.slots.push_back(
             {static_cast<uint32_t>(fields.size() - 1), true, static_cast<uint8_t>(usedBits), field->bitWidth});
         usedBits += field->bitWidth;
     }
     return fields;
-}
-
-// Unions
-
-SemaType TypeTable::associatedTypeOf(SemaType associated, SemaType conformer) {
-    const size_t position = conformerPosition(*associated->decl);
-    const SemaType self = sema::intern(
-        program_, {.kind = TypeKind::Parameter, .isGeneric = true, .decl = associated->decl->generics[position]});
-    const std::vector<SemaType> generic = withArgument(associated->arguments, position, self);
-    const std::vector<SemaType> concrete = withArgument(associated->arguments, position, conformer);
-    const SemaType pattern = sema::intern(
-        program_, {.kind = TypeKind::Associated, .isGeneric = true, .decl = associated->decl, .arguments = generic});
-    return sema::substitute(program_, pattern, {associated->decl, concrete});
-}
-
-std::vector<ir::Field> TypeTable::unionFields(Record& record) {
-    const SemaType type = record.type;
-    if (type->is(TypeKind::Associated)) {
-        const SemaType owner = type->arguments[conformerPosition(*type->decl)];
-        if (!isUnion(owner))
-            unsupported("the type '", nameOf(type), "' is not known well enough to run");
-        const Union& conformers = unionOf(owner);
-        record.alternatives = {conformers.root};
-        for (const SemaType conformer : conformers.members)
-            record.alternatives.members.push_back(associatedTypeOf(type, conformer));
-    } else {
-        const Conformers& conformers = conformers_[type];
-        record.alternatives = {type, conformers.types, conformers.isPacked};
-    }
-    if (record.alternatives.isPacked)
-        return packedFields(record);
-    std::vector<ir::Field> fields{{"tag", uintType}};
-    for (const SemaType member : record.alternatives.members) {
-        const std::string name = member->decl ? std::string(member->decl->name.text()) : "value";
-        const bool isTaken = std::ranges::any_of(fields, [&](const ir::Field& field) { return field.name == name; });
-        fields.push_back({isTaken ? concat(name, '_', fields.size()) : name, stored(member)});
-    }
-    return fields;
-}
-
-std::vector<ir::Field> TypeTable::packedFields(const Record& record) {
-    uint32_t bytes = 0;
-    sema::Decl* interface = record.type->decl;
-    if (const syntax::Attribute* limit = interface ? interface->attribute(NAME("anyValueSize")) : nullptr)
-        if (const SemaType size = sema::attributeInteger(program_, interface, *limit, 0))
-            bytes = static_cast<uint32_t>(std::clamp<int64_t>(size->value, 0, 1 << 16));
-    for (const SemaType member : record.alternatives.members)
-        bytes = std::max(bytes, naturalSize(module_, stored(member)));
-    const auto words = [&](uint32_t count) { return module_.derivedType(ir::TypeKind::Array, uintType, count); };
-    return {{"header", words(4)}, {"payload", words((bytes + 3) / 4)}};
-}
-
-const Union& TypeTable::unionOf(SemaType type) { return finished(type).alternatives; }
-
-std::optional<uint32_t> TypeTable::admit(SemaType type, SemaType member) {
-    const Union& alternatives = unionOf(type);
-    if (const auto found = std::ranges::find(alternatives.members, member); found != alternatives.members.end())
-        return static_cast<uint32_t>(found - alternatives.members.begin());
-    if (alternatives.root != type)
-        unsupported("a '", nameOf(member), "' cannot become a '", nameOf(type), "' when the program runs");
-    std::vector<SemaType>& known = conformers_[type].types;
-    if (std::ranges::find(known, member) == known.end())
-        known.push_back(member);
-    isStale_ = true;
-    return std::nullopt;
-}
-
-void TypeTable::open(SemaType interface, bool isPacked) {
-    Conformers& conformers = conformers_[interface];
-    isStale_ = isStale_ || !conformers.isOpen || (isPacked && !conformers.isPacked);
-    conformers.isPacked = conformers.isPacked || isPacked;
-    if (std::exchange(conformers.isOpen, true))
-        return;
-    std::vector<SemaType> all = sema::conformersOf(program_, interface);
-    for (const SemaType boxed : conformers.types)
-        if (std::ranges::find(all, boxed) == all.end())
-            all.push_back(boxed);
-    conformers.types = std::move(all);
-}
-
-void TypeTable::receive(SemaType type, bool isInBuffer) {
-    if (type->is(TypeKind::Scalar) || !received_[isInBuffer].insert(type).second)
-        return;
-    if (sema::isInterface(type)) {
-        open(type, isInBuffer);
-        for (const SemaType member : unionOf(type).members)
-            receive(member, isInBuffer);
-    } else if (isLaidOutAsStruct(type)) {
-        for (const SemaType member : membersOf(type))
-            receive(member, isInBuffer);
-    } else if (type->is(TypeKind::Array) || isTransparent(type)) {
-        receive(type->element(), isInBuffer);
-    } else if (type->is(TypeKind::Pointer) || (builtinKindOf(type) == NAME("buffer") && !type->arguments.empty())) {
-        receive(type->arguments[0], true);
-    }
-}
-
-// Differentials
-
-/// The IR field of the differential that goes with a member of the type, or -1.
-int32_t TypeTable::differentialMember(const Record& record, SemaType differential, uint32_t member) {
-    if (isStruct(record.type) && module_[record.id].role != ir::StructRole::Pair) {
-        const sema::Decl* field =
-            sema::differentialFieldOf(program_, sema::fieldsOf(program_, record.type->decl)[member]);
-        return field ? static_cast<int32_t>(slotOf(differential, field->index).member) : -1;
-    }
-    return sema::differentialOf(program_, record.members[member]) ? static_cast<int32_t>(member) : -1;
-}
-
-void TypeTable::linkDifferential(const Record& record, SemaType differential) {
-    if (record.alternatives.isPacked)
-        unsupported("values of '", nameOf(record.type),
-                    "' are kept in a buffer, so they cannot also be differentiated");
-    const TypeId id = lower(differential);
-    module_[record.id].differential = id;
-    const SemaType pair = sema::pairOf(program_, record.type);
-    module_[record.id].isDifferentiablePointer = pair && sema::isLibraryType(pair, NAME("DifferentialPtrPair"));
-    // A tag, like an Optional's flag, is copied to the differential.
-    if (isUnion(record.type) || sema::isLibraryType(record.type, NAME("Optional"))) {
-        int32_t position = 0;
-        for (ir::Field& field : module_[record.id].fields)
-            field.differentialField = position++;
-        return;
-    }
-    for (uint32_t member = 0; member < record.members.size(); ++member) {
-        const FieldSlot slot = slotOf(record.type, member);
-        const int32_t target = slot.isBitField ? -1 : differentialMember(record, differential, member);
-        if (target >= 0)
-            module_[record.id].fields[slot.member].differentialField = target;
-    }
-}
-
-std::vector<SemaType> TypeTable::linkDifferentials() {
-    std::vector<SemaType> linked;
-    // Linking adds records, for the differentials themselves.
-    for (size_t next = 0; next < records_.size(); ++next) {
-        Record& record = records_[next];
-        if (record.progress != Progress::Done || !isLaidOutAsStruct(record.type) ||
-            std::exchange(record.isLinked, true))
-            continue;
-        if (const SemaType differential = sema::differentialOf(program_, record.type)) {
-            linkDifferential(record, differential);
-            linked.push_back(record.type);
-        }
-    }
-    return linked;
 }
 
 } // namespace slanglens::lower

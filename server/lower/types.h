@@ -43,6 +43,11 @@ bool isUnsizedArray(SemaType type);
 bool isTransparent(SemaType type);
 bool isStruct(SemaType type);
 bool isPair(SemaType type);
+bool isLaidOutAsStruct(SemaType type);
+/// "tensor", "buffer" or "opaque" for the library's special structs.
+Name builtinKindOf(SemaType type);
+/// For messages and generated code.
+std::string nameOf(SemaType type);
 /// The generic arguments, with one replaced.
 std::vector<SemaType> withArgument(sema::Types arguments, size_t position, SemaType argument);
 /// Where the conforming type is among the generic arguments of an interface's member.

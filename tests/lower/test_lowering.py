@@ -113,6 +113,15 @@ CANNOT_RUN = {
         float f() { return S<0>.c; }
         """,
     ),
+    "a method as a kernel": (
+        "unsupported",
+        "make it 'static'",
+        """
+        struct S {
+            [numthreads(1, 1, 1)] void f() { } // here
+        }
+        """,
+    ),
     "graphics system value": (
         "unsupported",
         "SV_Position",
