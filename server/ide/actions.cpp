@@ -51,8 +51,8 @@ uint32_t importLine(const View& view) {
 
 class Fixer {
 public:
-    Fixer(Session& session, const Diagnostic& cause, std::vector<QuickFix>& fixes)
-        : session_(session), cause_(cause), path_(cause.range.file->path()), fixes_(fixes) {}
+    Fixer(Session& session, SymbolIndex& symbols, const Diagnostic& cause, std::vector<QuickFix>& fixes)
+        : session_(session), symbols_(symbols), cause_(cause), path_(cause.range.file->path()), fixes_(fixes) {}
 
     void run() {
         for (const Fix& fix : cause_.fixes)
@@ -76,13 +76,18 @@ private:
     void offerImports() {
         const Name name(cause_.range.text());
         Set<std::string> modules;
-        session_.forEachFileWith(name.text(), [&](const View& other) {
+        constexpr size_t maxOffers = 10;
+        for (const std::string& path : symbols_.filesDeclaring(session_, name.text(), path_)) {
+            if (modules.size() >= maxOffers)
+                break;
+            const View other = session_.view(path);
             const syntax::List<syntax::Decl> top = other.module().units.front()->declarations();
             const bool exportsAll = std::ranges::count(top, DeclKind::Module, &syntax::Decl::kind) == 0;
             for (const sema::Decl* decl : other.module().root->members)
                 if (decl->name == name && (exportsAll || decl->has(sema::Modifier::Public)))
                     modules.insert(other.module().units.front()->file()->path());
-        });
+            session_.release(path);
+        }
         const View view = session_.view(path_);
         for (const std::string& module : modules) {
             if (!module.ends_with(".slang") || module == view.module().units.front()->file()->path())
@@ -101,8 +106,8 @@ private:
                 !std::ranges::count(view.root.links(), decl, &workspace::Link::directive))
                 spellings = workspace::spellingsOf(*decl);
         for (const std::string& spelling : spellings)
-            for (const std::string& path : session_.sourcePaths())
-                if (path.ends_with('/' + spelling)) {
+            for (const workspace::File* file : session_.sources())
+                if (const std::string& path = file->path; path.ends_with('/' + spelling)) {
                     const std::string folder = path.substr(0, path.size() - spelling.size() - 1);
                     const std::string shown = fs::path(folder).lexically_relative(workspace::folderOf(path_));
                     add(concat("Search '", shown, "', in ", workspace::projectFileName)).searchPath = folder;
@@ -164,6 +169,7 @@ private:
     }
 
     Session& session_;
+    SymbolIndex& symbols_;
     const Diagnostic& cause_;
     std::string path_;
     std::vector<QuickFix>& fixes_;
@@ -171,11 +177,12 @@ private:
 
 } // namespace
 
-std::vector<QuickFix> quickFixes(Session& session, const SourceRange& range, const Diagnostics& diagnostics) {
+std::vector<QuickFix> quickFixes(Session& session, SymbolIndex& symbols, const SourceRange& range,
+                                 const Diagnostics& diagnostics) {
     std::vector<QuickFix> fixes;
     for (const Diagnostic& diagnostic : diagnostics)
         if (diagnostic.range.begin <= range.end && range.begin <= diagnostic.range.end)
-            Fixer(session, diagnostic, fixes).run();
+            Fixer(session, symbols, diagnostic, fixes).run();
     return fixes;
 }
 

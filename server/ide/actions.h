@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ide/session.h"
+#include "ide/symbols.h"
 
 namespace slanglens::ide {
 
@@ -14,6 +14,7 @@ struct QuickFix {
 };
 
 /// For those of the file's diagnostics that touch the range.
-std::vector<QuickFix> quickFixes(Session& session, const SourceRange& range, const Diagnostics& diagnostics);
+std::vector<QuickFix> quickFixes(Session& session, SymbolIndex& symbols, const SourceRange& range,
+                                 const Diagnostics& diagnostics);
 
 } // namespace slanglens::ide

@@ -84,12 +84,16 @@ std::vector<Candidate> completeAttribute() {
     return candidates;
 }
 
+Rank rankOf(const sema::Completion& completion) {
+    const sema::Decl* decl = completion.target.decl;
+    return !decl || decl->module->isLibrary ? OfLibrary : decl->parent->parent ? Near : OfUser;
+}
+
 Candidate describe(const View& view, const sema::Completion& completion, bool isMember) {
-    Candidate candidate{std::string(completion.name.text()), Kind::Field, isMember ? Near : OfLibrary};
+    Candidate candidate{std::string(completion.name.text()), Kind::Field, isMember ? Near : rankOf(completion)};
     const sema::Decl* decl = completion.target.decl;
     if (decl && (isMember || !decl->module->isLibrary)) {
         candidate.kind = kindOf(*decl);
-        candidate.rank = isMember || decl->parent->parent ? Near : OfUser;
         candidate.description = {sema::show(view.program(), completion.target), documentationOf(decl->syntax)};
     } else if (isMember) {
         candidate.description.code = completion.type ? sema::show(completion.type) : "";
@@ -101,54 +105,83 @@ Candidate describe(const View& view, const sema::Completion& completion, bool is
     return candidate;
 }
 
-bool isInCode(const SourceFile& file, uint32_t offset) {
-    syntax::Lexer lexer(file.text());
+bool isInCode(const View& view, uint32_t offset) {
+    syntax::Lexer lexer(view.file->text(), view.lexingStart(offset));
     syntax::Token token = lexer.nextOrComment();
     while (!token.is(syntax::TokenKind::End) && token.end <= offset)
         token = lexer.nextOrComment();
     return token.is(syntax::TokenKind::Identifier);
 }
 
-void addWords(const View& view, uint32_t offset, std::vector<Candidate>& candidates) {
+/// Keeps the items whose names hold the typed letters, and of those at most a screenful of each rank: first the ones
+/// that start so. With nothing typed the library stays whole, since its size is fixed.
+template <class Item>
+void keepLikeliest(std::vector<Item>& items, std::string_view typed, Rank (*rank)(const Item&)) {
+    constexpr size_t mostOfRank = 100;
+    std::vector<Item> kept;
+    size_t counts[OfLibrary + 1] = {};
+    for (const bool wantsStart : {true, false})
+        for (Item& item : items) {
+            const std::string_view name = item.name.text();
+            if (name.starts_with(typed) != wantsStart || !holdsInOrder(name, typed))
+                continue;
+            const Rank own = rank(item);
+            if (++counts[own] <= mostOfRank || own == Near || name == typed || (own == OfLibrary && typed.empty()))
+                kept.push_back(std::move(item));
+        }
+    items = std::move(kept);
+}
+
+/// Returns whether any was left out.
+bool addWords(const View& view, uint32_t offset, std::string_view typed, std::vector<Candidate>& candidates) {
     const auto addKeywords = [&](std::span<const std::string_view> keywords) {
         for (const std::string_view keyword : keywords)
-            candidates.push_back({std::string(keyword), Kind::Keyword, OfLanguage});
+            if (holdsInOrder(keyword, typed))
+                candidates.push_back({std::string(keyword), Kind::Keyword, OfLanguage});
     };
     addKeywords(sharedKeywords);
     if (view.bodyAt(offset) || view.isIncluded())
         addKeywords(bodyKeywords);
     if (!view.bodyAt(offset))
         addKeywords(declarationKeywords);
-    for (const syntax::MacroInfo& macro : macrosAt(view, offset))
-        if (!macro.name.text().starts_with("__"))
-            candidates.push_back({std::string(macro.name.text()), Kind::Macro, OfUser, {macro.definition}});
+    std::vector<syntax::MacroInfo> macros = macrosAt(view, offset);
+    std::erase_if(macros, [](const syntax::MacroInfo& macro) { return macro.name.text().starts_with("__"); });
+    const size_t count = macros.size();
+    keepLikeliest<syntax::MacroInfo>(macros, typed, [](const syntax::MacroInfo&) { return OfUser; });
+    for (const syntax::MacroInfo& macro : macros)
+        candidates.push_back({std::string(macro.name.text()), Kind::Macro, OfUser, {macro.definition}});
+    return !typed.empty() || macros.size() < count;
 }
 
-std::vector<Candidate> completeCode(Session& session, const SourceRange& word, bool isMember) {
-    std::vector<Candidate> candidates;
+Completions completeCode(Session& session, const SourceRange& word, std::string_view typed, bool isMember) {
+    Completions found;
+    const auto use = [&](const View& view, std::vector<sema::Completion> names) {
+        const size_t count = names.size();
+        if (!isMember)
+            keepLikeliest(names, typed, rankOf);
+        found.isPartial = names.size() < count;
+        Set<Name> seen{Name(syntax::completionMarker)};
+        for (const sema::Completion& completion : names) {
+            const std::string_view name = completion.name.text();
+            const bool isInternal = name.starts_with("__") && !word.text().starts_with('_');
+            if (completion.name && !isInternal && std::ranges::all_of(name, isNameCharacter) &&
+                seen.insert(completion.name).second)
+                found.candidates.push_back(describe(view, completion, isMember));
+        }
+        if (!isMember && (count > 0 || isInCode(view, word.begin)))
+            found.isPartial |= addWords(view, word.begin, typed, found.candidates);
+    };
     // A name alone on its line is no declaration, until another follows it.
     const bool startsDeclaration = trimmed(word.file->lineText(word.start().line)) == word.text() &&
                                    !session.view(word.file->path()).bodyAt(word.begin);
-    askChecker(session, word, startsDeclaration ? " __declared;" : "",
-               [&](const View& view, const std::vector<sema::Completion>& completions) {
-                   Set<Name> seen{Name(syntax::completionMarker)};
-                   for (const sema::Completion& completion : completions) {
-                       const std::string_view name = completion.name.text();
-                       const bool isInternal = name.starts_with("__") && !word.text().starts_with('_');
-                       if (completion.name && !isInternal && std::ranges::all_of(name, isNameCharacter) &&
-                           seen.insert(completion.name).second)
-                           candidates.push_back(describe(view, completion, isMember));
-                   }
-                   if (!isMember && (!completions.empty() || isInCode(*view.file, word.begin)))
-                       addWords(view, word.begin, candidates);
-               });
-    return candidates;
+    askChecker(session, word, startsDeclaration ? " __declared;" : "", use);
+    return found;
 }
 
 } // namespace
 
 void askChecker(Session& session, const SourceRange& range, std::string_view suffix,
-                const std::function<void(const View&, const std::vector<sema::Completion>&)>& use) {
+                const std::function<void(const View&, std::vector<sema::Completion>)>& use) {
     const std::string& path = range.file->path();
     const workspace::FileStore::Trial trial(
         session.workspace.files(), path, applyEdits(*range.file, {{range, concat(syntax::completionMarker, suffix)}}));
@@ -162,21 +195,22 @@ void askChecker(Session& session, const SourceRange& range, std::string_view suf
     use(view, sema::takeCompletions(view.program()));
 }
 
-std::vector<Candidate> complete(Session& session, const std::string& path, uint32_t offset, Trigger trigger) {
+Completions complete(Session& session, const std::string& path, uint32_t offset, Trigger trigger) {
     const SourceRange word = wordAt(session.text(path), offset);
     const std::string_view before = textBefore(word);
-    if (std::optional<std::vector<Candidate>> found = completeLaunch(session, word))
-        return trigger == Trigger::Request || before.ends_with('.') || before.ends_with('@') ? std::move(*found)
-                                                                                             : std::vector<Candidate>();
+    if (std::optional<std::vector<Candidate>> found = completeLaunch(session, word)) {
+        const bool isWanted = trigger == Trigger::Request || before.ends_with('.') || before.ends_with('@');
+        return {isWanted ? std::move(*found) : std::vector<Candidate>()};
+    }
     if (const std::optional<PathPrefix> prefix = pathPrefix(before))
-        return completePath(session.view(path), *prefix);
+        return {completePath(session.view(path), *prefix)};
     if (startsAttribute(before))
-        return completeAttribute();
+        return {completeAttribute()};
     const std::string_view lead = trimmed(before);
     const bool isMember = lead.ends_with('.') || lead.ends_with("::") || lead.ends_with("->");
     if (trigger == Trigger::Character && !isMember)
         return {};
-    return completeCode(session, word, isMember);
+    return completeCode(session, word, word.text().substr(0, offset - word.begin), isMember);
 }
 
 Description describeLibraryName(Name name) {

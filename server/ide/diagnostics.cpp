@@ -4,7 +4,6 @@
 #include "ide/directives.h"
 #include "ide/launch_lines.h"
 #include "ide/source_text.h"
-#include "run/comments.h"
 #include "workspace/levels.h"
 
 #include <algorithm>
@@ -15,14 +14,15 @@ namespace {
 
 /// For each file that the view reaches, the first of its directives that leads there.
 Map<const SourceFile*, SourceRange> routesFrom(const View& view) {
-    const std::vector<FileLink> links = allFileLinks(view.root);
+    Map<const SourceFile*, std::vector<FileLink>> linksFrom;
+    for (FileLink& link : allFileLinks(view.root))
+        linksFrom[link.range.file.get()].push_back(std::move(link));
     Map<const SourceFile*, SourceRange> routes;
     routes[view.file.get()] = {};
     for (size_t next = 0; next < routes.size(); ++next) {
         const auto [file, route] = routes.values()[next];
-        for (const FileLink& link : links)
-            if (link.range.file.get() == file)
-                routes.emplace(link.target.get(), route.file ? route : link.range);
+        for (const FileLink& link : linksFrom[file])
+            routes.emplace(link.target.get(), route.file ? route : link.range);
     }
     return routes;
 }
@@ -43,7 +43,9 @@ Diagnostic forward(const std::vector<const Diagnostic*>& errors, const SourceRan
 
 Diagnostics showIn(const View& view, Diagnostics all) {
     const SourceRange top{view.file, 0, lineEnd(*view.file, 0)};
-    const Map<const SourceFile*, SourceRange> routes = routesFrom(view);
+    const auto isElsewhere = [&](const Diagnostic& diagnostic) { return diagnostic.range.file != view.file; };
+    const auto routes =
+        std::ranges::any_of(all, isElsewhere) ? routesFrom(view) : Map<const SourceFile*, SourceRange>();
     Map<std::pair<uint32_t, uint32_t>, std::vector<const Diagnostic*>> elsewhere;
     Diagnostics shown;
     for (Diagnostic& diagnostic : all) {
@@ -63,20 +65,33 @@ Diagnostics showIn(const View& view, Diagnostics all) {
     return shown;
 }
 
-size_t errorCount(const View& view, const Diagnostics& all) {
-    return std::ranges::count(showIn(view, all), Severity::Error, &Diagnostic::severity);
+/// A typo is an error either way. A syntax error may only have moved into the includer, so those are counted.
+bool mendsAny(const Diagnostics& included, const Diagnostics& alone) {
+    const auto syntaxErrors = [](const Diagnostics& all) {
+        return std::ranges::count(all, Code::SyntaxError, &Diagnostic::code);
+    };
+    const auto keyOf = [](const Diagnostic& found) { return std::pair(found.range.file.get(), found.range.begin); };
+    Set<std::pair<const SourceFile*, uint32_t>> remaining;
+    for (const Diagnostic& found : included)
+        remaining.insert(keyOf(found));
+    return syntaxErrors(included) < syntaxErrors(alone) || std::ranges::any_of(
+                                                               alone,
+                                                               [&](const Diagnostic& found) {
+                                                                   return found.severity == Severity::Error &&
+                                                                          found.code != Code::SyntaxError &&
+                                                                          !remaining.contains(keyOf(found));
+                                                               });
 }
 
-/// Checks the file alone, or through its includer if that leaves it fewer errors.
+/// Checks the file alone, or through its includer if that mends an error.
 Diagnostics checkInContext(Session& session, const std::string& path) {
     session.useIncluder(path, false);
     Diagnostics alone = session.view(path).root.diagnostics();
     if (!hasErrors(alone) || session.includerOf(path).empty())
         return alone;
-    const size_t errorsAlone = errorCount(session.view(path), alone);
     session.useIncluder(path, true);
     Diagnostics included = session.view(path).root.diagnostics();
-    const bool isBetter = errorCount(session.view(path), included) < errorsAlone;
+    const bool isBetter = mendsAny(included, alone);
     session.useIncluder(path, isBetter);
     return isBetter ? included : alone;
 }
@@ -86,10 +101,10 @@ Diagnostics checkInContext(Session& session, const std::string& path) {
 Diagnostics diagnostics(Session& session, const std::string& path, Diagnostics others) {
     Diagnostics all = checkInContext(session, path);
     const View view = session.view(path);
-    Diagnostics comments = run::checkRunComments(view.file);
+    Diagnostics comments = view.launches().mistakes;
     // While the code is broken, a name may be missing only for that reason.
     if (!hasErrors(all))
-        std::ranges::move(checkLaunchNames(view), std::back_inserter(comments));
+        std::ranges::copy(checkLaunchNames(view), std::back_inserter(comments));
     workspace::applyLevels(comments, view.root.project());
     all.insert(all.end(), comments.begin(), comments.end());
     all.insert(all.end(), others.begin(), others.end());

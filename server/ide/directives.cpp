@@ -9,7 +9,7 @@ namespace {
 
 /// An included file sees the macros that its includer ends with.
 uint32_t offsetInRoot(const View& view, uint32_t offset) {
-    return view.isIncluded() ? static_cast<uint32_t>(view.root.unit().file()->text().size()) : offset;
+    return view.isIncluded() ? wholeOf(view.root.unit().file()).end : offset;
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "ide/folders.h"
 
 #include "base/text.h"
-#include "platform/files.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -29,9 +28,11 @@ void collect(const std::string& folder, bool descends, std::vector<std::string>&
 std::vector<FolderEntry> entriesOf(const std::string& folder) {
     std::vector<FolderEntry> entries;
     std::error_code error;
-    for (const fs::path& path : platform::listFolder(folder))
-        if (std::string name = path.filename().string(); !name.starts_with('.'))
-            entries.push_back({std::move(name), fs::is_directory(path, error)});
+    // An entry knows its type from the listing, which saves a system call for each.
+    for (fs::directory_iterator at(folder, error), end; at != end; at.increment(error))
+        if (std::string name = at->path().filename().string(); !name.starts_with('.'))
+            entries.push_back({std::move(name), at->is_directory(error)});
+    std::ranges::sort(entries, {}, &FolderEntry::name);
     return entries;
 }
 

@@ -26,11 +26,20 @@ Decl* writtenType(const std::optional<Occurrence>& found) {
 
 std::optional<Symbol> describe(const Decl* decl) { return decl ? std::optional(symbolOf(*decl)) : std::nullopt; }
 
-void addCall(std::vector<Calls>& calls, const Decl& function, const SourceRange& site) {
-    const auto known = std::ranges::find(calls, syntax::locate(function.syntax->nameSpan),
-                                         [](const Calls& entry) { return entry.function.nameRange; });
-    (known == calls.end() ? calls.emplace_back(symbolOf(function)) : *known).sites.push_back(site);
-}
+/// In the order in which each function is first met.
+class CallList {
+public:
+    void add(const Decl& function, const SourceRange& site) {
+        const SourceRange name = syntax::locate(function.syntax->nameSpan);
+        const auto [index, isNew] = indexes_.try_emplace({name.file.get(), name.begin}, calls_.size());
+        (isNew ? calls_.emplace_back(symbolOf(function)) : calls_[index->second]).sites.push_back(site);
+    }
+    std::vector<Calls> take() { return std::move(calls_); }
+
+private:
+    std::vector<Calls> calls_;
+    Map<std::pair<const SourceFile*, uint32_t>, size_t> indexes_;
+};
 
 } // namespace
 
@@ -51,12 +60,12 @@ std::vector<Calls> incomingCalls(Session& session, const std::string& path, uint
     const bool isConstructor = callee->kind == DeclKind::Constructor;
     const SourceRange place = syntax::locate(callee->span);
     const Identity identity = identityOf(view.program(), isConstructor ? extendedBy(callee->parent) : callee);
-    std::vector<Calls> calls;
+    CallList calls;
     forEachOccurrence(session, path, identity, [&](const View&, const Occurrence& found) {
         if (found.user && (!isConstructor || syntax::locate(found.reference.target.decl->span) == place))
-            addCall(calls, *found.user, found.range);
+            calls.add(*found.user, found.range);
     });
-    return calls;
+    return calls.take();
 }
 
 std::vector<Calls> outgoingCalls(const View& view, uint32_t offset) {
@@ -64,19 +73,19 @@ std::vector<Calls> outgoingCalls(const View& view, uint32_t offset) {
     if (!caller)
         return {};
     const SourceRange extent = syntax::locate(caller->syntax->span);
-    std::vector<Calls> calls;
+    CallList calls;
     for (const Occurrence& found : occurrencesIn(view, extent.begin, extent.end)) {
         const Decl* callee = writtenFunction(view, found);
         if (found.user == caller && callee && !callee->module->isLibrary && !found.reference.isDeclaration)
-            addCall(calls, *callee, found.range);
+            calls.add(*callee, found.range);
     }
-    return calls;
+    return calls.take();
 }
 
 std::vector<Symbol> supertypes(const View& view, uint32_t offset) {
     std::vector<Symbol> symbols;
     if (Decl* type = writtenType(occurrenceAt(view, offset)))
-        for (const Decl* base : basesOf(view.program(), type))
+        for (const Decl* base : Inheritance(view.program()).basesOf(type))
             if (base->syntax)
                 symbols.push_back(symbolOf(*base));
     return symbols;
@@ -87,18 +96,20 @@ std::vector<Symbol> subtypes(Session& session, const std::string& path, uint32_t
     Decl* type = writtenType(occurrenceAt(start, offset));
     if (!type)
         return {};
-    const Identity identity = identityOf(start.program(), type);
+    const Identity identity{syntax::locate(type->span), type->name};
     std::vector<Symbol> symbols;
+    Set<std::pair<const SourceFile*, uint32_t>> seen;
     session.forEachFileWith(identity.name.text(), [&](const View& view) {
-        const auto isWanted = [&](Decl* base) { return identityOf(view.program(), base) == identity; };
+        const auto isWanted = [&](Decl* base) {
+            return base->name == identity.name && syntax::locate(base->span) == identity.place;
+        };
         for (Decl* part : declarationsOf(view.module())) {
-            if (!part->syntax || part->syntax->bases.empty())
+            if (std::ranges::none_of(basesWrittenOn(view.program(), *part), isWanted))
                 continue;
-            Decl* subtype = extendedBy(sema::resolve(view.program(), part));
-            const Symbol symbol = symbolOf(subtype->syntax && !subtype->module->isLibrary ? *subtype : *part);
-            if (!std::ranges::count(symbols, symbol.nameRange, &Symbol::nameRange) &&
-                std::ranges::any_of(basesOf(view.program(), subtype), isWanted))
-                symbols.push_back(symbol);
+            const Decl* subtype = extendedBy(sema::resolve(view.program(), part));
+            Symbol symbol = symbolOf(subtype->syntax && !subtype->module->isLibrary ? *subtype : *part);
+            if (seen.emplace(symbol.nameRange.file.get(), symbol.nameRange.begin).second)
+                symbols.push_back(std::move(symbol));
         }
     });
     return symbols;

@@ -1,6 +1,5 @@
 #include "ide/inheritance.h"
 
-#include "base/map.h"
 #include "ide/occurrences.h"
 
 #include <algorithm>
@@ -41,33 +40,47 @@ std::vector<Decl*> declarationsOf(sema::Module& module) {
     return all;
 }
 
-std::vector<Decl*> basesOf(sema::Program& program, Decl* type) {
+std::vector<Decl*> basesWrittenOn(sema::Program& program, const Decl& part) {
+    if (!part.syntax || part.syntax->bases.empty() || part.module->isLibrary)
+        return {};
+    const auto references = sema::declarationReferences(program, *part.module, *part.syntax);
     Set<Decl*> bases;
-    for (sema::Module* module : sema::modulesOf(program)) {
-        const auto references = sema::declarationReferences(program, *module);
-        for (Decl* part : declarationsOf(*module))
-            if (part->syntax && extendedBy(part) == type)
-                for (const syntax::Expr* base : part->syntax->bases)
-                    addNamedTypes(*base, references, bases);
-    }
+    for (const syntax::Expr* base : part.syntax->bases)
+        addNamedTypes(*base, references, bases);
     return std::move(bases).extract();
 }
 
-Decl* requirementOf(sema::Program& program, Decl* member) {
+std::vector<Decl*> Inheritance::basesOf(Decl* type) {
+    if (!extensions_) {
+        extensions_.emplace();
+        for (sema::Module* module : sema::modulesOf(program_))
+            for (Decl* decl : declarationsOf(*module))
+                if (decl->kind == DeclKind::Extension && extendedBy(sema::resolve(program_, decl)) != decl)
+                    (*extensions_)[extendedBy(decl)].push_back(decl);
+    }
+    std::vector<Decl*> bases = basesWrittenOn(program_, *type);
+    for (const Decl* extension : (*extensions_)[type])
+        for (Decl* base : basesWrittenOn(program_, *extension))
+            if (!std::ranges::count(bases, base))
+                bases.push_back(base);
+    return bases;
+}
+
+Decl* Inheritance::requirementOf(Decl* member) {
     const DeclKind holder = member->parent ? member->parent->kind : DeclKind::Namespace;
     if (holder == DeclKind::Namespace || member->parent->isCallable() || member->module->isLibrary)
         return nullptr;
-    Set<Decl*> ancestors{extendedBy(member->parent)};
+    Set<Decl*> ancestors{extendedBy(sema::resolve(program_, member->parent))};
     Decl* best = nullptr;
     int bestLikeness = 1;
     for (size_t i = 0; i < ancestors.size(); ++i) {
         Decl* ancestor = ancestors.values()[i];
-        for (Decl* base : basesOf(program, ancestor))
+        for (Decl* base : basesOf(ancestor))
             ancestors.insert(base);
         if (i == 0 || ancestor->kind != DeclKind::Interface)
             continue;
         for (Decl* requirement : ancestor->members)
-            if (const int score = likeness(program, requirement, member); score >= bestLikeness) {
+            if (const int score = likeness(program_, requirement, member); score >= bestLikeness) {
                 best = requirement;
                 bestLikeness = score;
             }

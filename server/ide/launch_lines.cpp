@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace slanglens::ide {
 namespace {
@@ -58,25 +59,33 @@ void addUniforms(const Decl& holder, std::vector<Decl*>& found) {
     }
 }
 
-/// The parameters, and the globals that a launch may bind.
-std::vector<Decl*> argumentsOf(const View& view, const Decl& function) {
-    std::vector<Decl*> found = function.parameters;
+/// The globals that a launch may bind.
+std::vector<Decl*> uniformsOf(const View& view) {
+    std::vector<Decl*> found;
     for (const sema::Module* module : sema::modulesOf(view.program()))
         if (!module->isLibrary)
             addUniforms(*module->root, found);
     return found;
 }
 
+std::vector<Decl*> argumentsOf(const Decl& function, std::span<Decl* const> uniforms) {
+    std::vector<Decl*> found = function.parameters;
+    found.insert(found.end(), uniforms.begin(), uniforms.end());
+    return found;
+}
+
 /// Only the part of the label before a dot is checked: what follows depends on how the value is laid out.
-void requireKnownRoot(const View& view, const Decl& function, const run::Value& labelled, std::string_view noun) {
+void requireKnownRoot(const View& view, const Decl& function, std::span<Decl* const> uniforms,
+                      const run::Value& labelled, std::string_view noun) {
     run::Value given;
     given.items.push_back({.label = labelled.label.substr(0, labelled.label.find('.')),
                            .labelRange = wordAt(view.file, labelled.labelRange.begin)});
     const std::string& root = given.items[0].label;
-    if (root == "return" || root == "this" || root == "global")
+    if (root == "return" || root == "this" || root == "global" ||
+        std::ranges::count(function.parameters, Name(root), &Decl::name) > 0)
         return;
     std::vector<std::string> known;
-    for (const Decl* argument : argumentsOf(view, function))
+    for (const Decl* argument : argumentsOf(function, uniforms))
         known.emplace_back(argument->name.text());
     run::requireKnownLabels(given, known, function.name.text(), noun);
 }
@@ -91,7 +100,8 @@ std::optional<Syntax> tryParsing(Syntax (*parse)(const SourceRange&), const Sour
     }
 }
 
-void checkComment(const View& view, const run::RunComment& comment, Diagnostics& found) {
+void checkComment(const View& view, const run::RunComment& comment, std::span<Decl* const> uniforms,
+                  Diagnostics& found) {
     const auto attempt = [&](const std::function<void()>& check) {
         try {
             check();
@@ -107,10 +117,10 @@ void checkComment(const View& view, const run::RunComment& comment, Diagnostics&
     if (!launch || !function)
         return;
     for (const run::Value& argument : launch->arguments.items)
-        attempt([&] { requireKnownRoot(view, *function, argument, "argument"); });
+        attempt([&] { requireKnownRoot(view, *function, uniforms, argument, "argument"); });
     for (const SourceRange& line : comment.expectations)
         if (const auto expectation = tryParsing(run::parseExpectation, line))
-            attempt([&] { requireKnownRoot(view, *function, *expectation, "result"); });
+            attempt([&] { requireKnownRoot(view, *function, uniforms, *expectation, "result"); });
 }
 
 /// Null if there is none. The rest of the line may be unfinished.
@@ -134,7 +144,7 @@ Candidate candidateOf(const View& view, Decl* decl, std::string name, uint8_t ra
 Candidates completeTarget(const View& view, std::string_view typed) {
     Candidates candidates;
     Set<std::string> seen;
-    for (Decl* function : functionsIn(view, 0, static_cast<uint32_t>(view.file->text().size()))) {
+    for (Decl* function : functionsIn(view, 0, wholeOf(view.file).end)) {
         const std::string name = launchNameOf(*function);
         if (name.empty() || !seen.insert(name).second)
             continue;
@@ -158,7 +168,7 @@ Candidates completeLabel(const View& view, const run::RunComment& comment, const
     const bool isResult = word.begin > comment.launch.end && !comment.expectations.empty() &&
                           word.begin >= comment.expectations.front().begin;
     Candidates candidates;
-    for (Decl* argument : argumentsOf(view, *function)) {
+    for (Decl* argument : argumentsOf(*function, uniformsOf(view))) {
         const std::vector<SourceRange> given = argumentsNamed(comment, argument->name);
         if (isResult || std::ranges::all_of(given, [&](const SourceRange& name) { return name.begin == word.begin; }))
             candidates.push_back(candidateOf(view, argument, std::string(argument->name.text()),
@@ -195,12 +205,17 @@ Candidates completeInside(const View& view, const run::RunComment& comment, std:
 
 } // namespace
 
-Diagnostics checkLaunchNames(const View& view) {
-    Diagnostics found;
-    if (!view.isIncluded())
-        for (const run::RunComment& comment : run::findRunComments(view.file))
-            checkComment(view, comment, found);
-    return found;
+const Diagnostics& checkLaunchNames(const View& view) {
+    LaunchIndex& index = view.launches();
+    if (std::exchange(index.namesRevision, view.root.declarationsRevision()) == view.root.declarationsRevision())
+        return index.missingNames;
+    index.missingNames.clear();
+    if (view.isIncluded() || index.comments.empty())
+        return index.missingNames;
+    const std::vector<Decl*> uniforms = uniformsOf(view);
+    for (const run::RunComment& comment : index.comments)
+        checkComment(view, comment, uniforms, index.missingNames);
+    return index.missingNames;
 }
 
 std::optional<Candidates> completeLaunch(Session& session, const SourceRange& word) {
@@ -218,12 +233,13 @@ std::optional<Candidates> completeLaunch(Session& session, const SourceRange& wo
         const std::string_view typed = SourceRange{word.file, text.begin, word.begin}.text();
         return trimmed(typed).empty() ? "" : typed;
     };
-    for (const run::RunComment& comment : run::findRunComments(word.file)) {
+    const View view = session.view(word.file->path());
+    for (const run::RunComment& comment : view.launches().comments) {
         if (const auto typed = typedOf(comment.launch))
-            return completeInside(session.view(word.file->path()), comment, *typed, true, word);
+            return completeInside(view, comment, *typed, true, word);
         for (const SourceRange& expectation : comment.expectations)
             if (const auto typed = typedOf(expectation))
-                return completeInside(session.view(word.file->path()), comment, *typed, false, word);
+                return completeInside(view, comment, *typed, false, word);
     }
     return std::nullopt;
 }

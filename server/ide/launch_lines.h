@@ -8,7 +8,7 @@
 namespace slanglens::ide {
 
 /// A warning for each function, derivative, argument or result that those lines name and the program lacks.
-Diagnostics checkLaunchNames(const View& view);
+const Diagnostics& checkLaunchNames(const View& view);
 
 /// What could stand in place of the word. None if it is not in such a line.
 std::optional<std::vector<Candidate>> completeLaunch(Session& session, const SourceRange& word);

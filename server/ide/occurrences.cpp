@@ -3,21 +3,29 @@
 #include "ide/source_text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace slanglens::ide {
 namespace {
 
-bool overlaps(const SourceRange& range, const View& view, uint32_t begin, uint32_t end) {
-    return range.file == view.file && range.begin <= end && begin <= range.end;
-}
-
 class Collector {
 public:
-    using Filter = std::function<bool(const Occurrence&)>;
-
-    Collector(const View& view, Filter isWanted) : view_(view), isWanted_(std::move(isWanted)) {}
+    /// A range with no file, and an empty name, each let all through.
+    Collector(const View& view, SourceRange range, Name name) : view_(view), range_(std::move(range)), name_(name) {}
 
     void addDeclarations() { add(sema::declarationReferences(view_.program(), view_.module()), nullptr); }
+
+    void addRange() {
+        const syntax::Body* body = view_.bodyAt(range_.begin);
+        if (body && body == view_.bodyAt(range_.end))
+            return addBody(sema::ownerOf(view_.program(), *body));
+        const syntax::Fragment* last = nullptr;
+        for (const syntax::Decl* decl : view_.declarationsIn(range_.begin, range_.end))
+            if (std::exchange(last, decl->span.fragment) != decl->span.fragment)
+                add(sema::declarationReferences(view_.program(), view_.module(), *decl), nullptr);
+        for (sema::Decl* function : functionsIn(view_, range_.begin, range_.end))
+            addBody(function);
+    }
 
     void addBody(sema::Decl* function) {
         if (const sema::Body* body = function ? writtenBodyOf(view_.program(), function) : nullptr)
@@ -26,8 +34,8 @@ public:
 
     /// A macro's argument may be checked many times, and is listed once.
     std::vector<Occurrence> finish() {
-        const auto key = [](const Occurrence& found) {
-            return std::tuple(std::string_view(found.range.file->path()), found.range.begin,
+        const auto key = [&](const Occurrence& found) {
+            return std::tuple(range_.file ? "" : std::string_view(found.range.file->path()), found.range.begin,
                               found.isFromMacro ? found.reference.span.first : 0);
         };
         std::ranges::stable_sort(found_, {}, key);
@@ -38,8 +46,11 @@ public:
 private:
     void add(std::span<const sema::Reference> references, sema::Decl* user) {
         for (const sema::Reference& reference : references) {
-            Occurrence occurrence{syntax::locate(reference.span), reference, user};
-            if (!occurrence.range.file || !isWanted_(occurrence))
+            Occurrence occurrence{{}, reference, user};
+            if (name_ && (!occurrence.named() || occurrence.named()->name != name_))
+                continue;
+            occurrence.range = syntax::locate(reference.span);
+            if (!occurrence.range.file || (range_.file && !touches(occurrence.range, range_)))
                 continue;
             occurrence.isFromMacro = occurrence.range.text() != syntax::spell(reference.span);
             found_.push_back(std::move(occurrence));
@@ -47,9 +58,22 @@ private:
     }
 
     const View& view_;
-    Filter isWanted_;
+    SourceRange range_;
+    Name name_;
     std::vector<Occurrence> found_;
 };
+
+void addFunctions(const View& view, syntax::List<syntax::Decl> decls, const SourceRange& range,
+                  std::vector<sema::Decl*>& functions) {
+    for (const syntax::Decl* decl : decls) {
+        const SourceRange extent = syntax::locate(decl->span);
+        const bool isHere = touches(extent, range);
+        if (sema::Decl* function = isHere && decl->body ? sema::ownerOf(view.program(), *decl->body) : nullptr)
+            functions.push_back(function);
+        if (isHere || extent.file != range.file)
+            addFunctions(view, decl->members, range, functions);
+    }
+}
 
 } // namespace
 
@@ -69,30 +93,25 @@ const sema::Body* writtenBodyOf(sema::Program& program, sema::Decl* function) {
 }
 
 std::vector<sema::Decl*> functionsIn(const View& view, uint32_t begin, uint32_t end) {
-    std::vector<sema::Decl*> functions = sema::functionsOf(view.program(), view.module());
-    std::erase_if(functions, [&](const sema::Decl* function) {
-        return !function->syntax || !overlaps(syntax::locate(function->syntax->span), view, begin, end);
-    });
+    std::vector<sema::Decl*> functions;
+    addFunctions(view, view.declarationsIn(begin, end), {view.file, begin, end}, functions);
     return functions;
 }
 
 std::vector<Occurrence> occurrencesIn(const View& view, uint32_t begin, uint32_t end) {
-    Collector collector(view, [&](const Occurrence& found) { return overlaps(found.range, view, begin, end); });
-    const syntax::Body* body = view.bodyAt(begin);
-    if (body && body == view.bodyAt(end)) {
-        collector.addBody(sema::ownerOf(view.program(), *body));
-    } else {
-        collector.addDeclarations();
-        for (sema::Decl* function : functionsIn(view, begin, end))
-            collector.addBody(function);
-    }
+    return occurrencesIn(view, begin, end, Name());
+}
+
+std::vector<Occurrence> occurrencesIn(const View& view, uint32_t begin, uint32_t end, Name name) {
+    Collector collector(view, {view.file, begin, end}, name);
+    collector.addRange();
     return collector.finish();
 }
 
 std::vector<Occurrence> occurrencesNamed(const View& view, Name name) {
-    Collector collector(view, [&](const Occurrence& found) { return found.named() && found.named()->name == name; });
+    Collector collector(view, {}, name);
     collector.addDeclarations();
-    for (sema::Decl* function : sema::functionsOf(view.program(), view.module()))
+    for (sema::Decl* function : std::vector(sema::functionsOf(view.program(), view.module())))
         collector.addBody(function);
     return collector.finish();
 }

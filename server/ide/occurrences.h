@@ -20,12 +20,14 @@ struct Occurrence {
 
 /// Those that touch the range, in order.
 std::vector<Occurrence> occurrencesIn(const View& view, uint32_t begin, uint32_t end);
+/// Those of them whose declaration has this name.
+std::vector<Occurrence> occurrencesIn(const View& view, uint32_t begin, uint32_t end, Name name);
 /// Those in the whole module, included files too, whose declaration has this name.
 std::vector<Occurrence> occurrencesNamed(const View& view, Name name);
 /// The one that is written at the offset, or ends there.
 std::optional<Occurrence> occurrenceAt(const View& view, uint32_t offset);
 
-/// The functions of the file that touch the range.
+/// The functions of the file that have a body and touch the range.
 std::vector<sema::Decl*> functionsIn(const View& view, uint32_t begin, uint32_t end);
 /// The function's own body, not that of its definition elsewhere; or null.
 const sema::Body* writtenBodyOf(sema::Program& program, sema::Decl* function);

@@ -19,8 +19,16 @@ struct Identity {
 };
 
 Identity identityOf(sema::Program& program, sema::Decl* decl);
+/// The part of the view's file that can name it.
+SourceRange scopeOf(const View& view, const Identity& identity);
 
-/// Visits each occurrence in the session's files once. The file at `path` comes first.
+/// Keeps the occurrences of its name that mean it.
+std::vector<Occurrence> only(const Identity& identity, sema::Program& program, std::vector<Occurrence> occurrences);
+
+/// Visits each of the session's files that may name it. The file at `path` comes first.
+void forEachFileNaming(Session& session, const std::string& path, const Identity& identity,
+                       const std::function<void(const View&)>& visit);
+/// Visits each occurrence in the session's files once.
 void forEachOccurrence(Session& session, const std::string& path, const Identity& identity,
                        const std::function<void(const View&, const Occurrence&)>& visit);
 
@@ -28,7 +36,7 @@ void forEachOccurrence(Session& session, const std::string& path, const Identity
 SourceRange definition(const View& view, uint32_t offset);
 SourceRange typeDefinition(const View& view, uint32_t offset);
 /// In this file alone, with the declaration.
-std::vector<SourceRange> highlights(const View& view, uint32_t offset);
+std::vector<SourceRange> highlights(Session& session, const std::string& path, uint32_t offset);
 std::vector<SourceRange> references(Session& session, const std::string& path, uint32_t offset, bool withDeclarations);
 /// The types that conform to an interface, or the members that implement a requirement.
 std::vector<SourceRange> implementations(Session& session, const std::string& path, uint32_t offset);

@@ -1,9 +1,8 @@
 #include "ide/rename.h"
 
 #include "base/text.h"
-#include "ide/references.h"
-#include "ide/runnables.h"
 #include "ide/source_text.h"
+#include "ide/spellings.h"
 
 #include <algorithm>
 #include <cctype>
@@ -13,8 +12,6 @@ namespace slanglens::ide {
 namespace {
 
 using EditsByFile = Map<std::string, std::vector<TextEdit>>;
-
-std::string placeOf(const SourceRange& range) { return concat(range.file->path(), ':', range.start().line + 1); }
 
 bool isKeywordNamed(const sema::Decl& decl) {
     using enum sema::DeclKind;
@@ -40,7 +37,7 @@ Meaning meaningOf(const View& view, Name oldName, Name newName) {
     for (const Occurrence& found : all) {
         const SourceRange declaration = syntax::locate(found.named()->span);
         const size_t number = numbers.emplace(found.named(), numbers.size()).first->second;
-        meaning.bindings.emplace_back(declaration.file ? placeOf(declaration) : "", number);
+        meaning.bindings.emplace_back(declaration.file ? describePlace(declaration) : "", number);
     }
     return meaning;
 }
@@ -62,7 +59,7 @@ void verify(Session& session, const EditsByFile& edits, Name oldName, Name newNa
     for (const auto& [path, old] : before) {
         const Meaning now = meaningOf(session.view(path), oldName, newName);
         session.release(path);
-        const auto lineOf = [](const Diagnostic& error) { return error.range.file ? placeOf(error.range) : ""; };
+        const auto lineOf = [](const Diagnostic& error) { return error.range.file ? describePlace(error.range) : ""; };
         for (const Diagnostic& error : now.errors)
             if (!std::ranges::count(old.errors, lineOf(error), lineOf))
                 throw Refusal(concat("the new name would cause an error at ", lineOf(error), ": ", error.message));
@@ -93,19 +90,8 @@ std::vector<TextEdit> rename(Session& session, const std::string& path, uint32_t
 
     EditsByFile byFile;
     std::vector<TextEdit> all;
-    const auto replace = [&](const SourceRange& range) {
-        if (std::ranges::count(byFile[range.file->path()], range, &TextEdit::range) == 0)
-            all.push_back(byFile[range.file->path()].emplace_back(range, newName));
-    };
-    forEachOccurrence(session, path, identity, [&](const View& view, const Occurrence& found) {
-        if (found.isFromMacro && identity.name == syntax::spell(found.reference.span))
-            throw Refusal(
-                concat("a macro used at ", placeOf(found.range), " spells this name, so it cannot be renamed safely"));
-        if (identity.name == found.range.text())
-            replace(found.range);
-        if (found.reference.isDeclaration && found.range.file == view.file)
-            std::ranges::for_each(mentionsInLaunches(view, *found.named()), replace);
-    });
+    for (const SourceRange& place : spellingsOf(session, path, identity, Name(newName)))
+        all.push_back(byFile[place.file->path()].emplace_back(place, newName));
     verify(session, byFile, identity.name, Name(newName));
     return all;
 }

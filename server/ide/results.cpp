@@ -2,67 +2,14 @@
 
 #include "base/text.h"
 #include "ide/launch_lines.h"
+#include "ide/report_text.h"
 #include "ide/source_text.h"
-#include "ide/traces.h"
 #include "ir/launch.h"
-#include "run/bench.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
 namespace slanglens::ide {
-namespace {
-
-constexpr size_t maxPrintedLabel = 80;
-
-std::string statusOf(const run::Report& report) {
-    if (report.isCancelled)
-        return "stopped";
-    const size_t errors = std::ranges::count(report.diagnostics, Severity::Error, &Diagnostic::severity);
-    std::string status = errors ? concat("✗ ", counted(errors, "error")) : "✓";
-    if (report.benchmark) {
-        append(status, ' ', run::describe(*report.benchmark), " on ", report.device);
-    } else if (!report.device.empty()) {
-        char duration[32];
-        std::snprintf(duration, sizeof duration, report.milliseconds < 10 ? "%.2f" : "%.0f", report.milliseconds);
-        append(status, errors ? ", " : " ", duration, " ms on ", report.device);
-    }
-    if (report.expectationsMet > 0)
-        append(status, ", ", counted(report.expectationsMet, "expectation"), " met");
-    if (report.trace && report.trace->thread != run::ThreadPlace())
-        append(status, ", showing ", describeThread(report.trace->thread));
-    return status;
-}
-
-std::string detailsOf(const run::ValueReport& value) {
-    return concat(value.name, ": ", value.type, value.statistics.empty() ? "" : ", ", value.statistics, '\n',
-                  value.text);
-}
-
-/// The first line, cut between characters.
-std::string briefOf(std::string_view printed) {
-    size_t length = std::min({printed.find('\n'), printed.size(), maxPrintedLabel});
-    while (length < printed.size() && (printed[length] & 0xC0) == 0x80 && length > 0)
-        --length;
-    return concat(printed.substr(0, length), trimmed(printed.substr(length)).empty() ? "" : " …");
-}
-
-} // namespace
-
-std::string reportText(const run::Report& report) {
-    std::string text = concat(report.launch, report.launch.empty() ? "" : "\n", statusOf(report), '\n');
-    for (const Diagnostic& finding : report.diagnostics) {
-        if (finding.range.file)
-            append(text, finding.range.file->path(), ':', finding.range.start().line + 1, ": ");
-        append(text, severityName(finding.severity), ": ", finding.message, '\n');
-    }
-    for (const run::PrintReport& printed : report.printed)
-        text += printed.text;
-    for (const run::ValueReport& value : report.values)
-        append(text, text.ends_with('\n') ? "" : "\n", detailsOf(value), '\n');
-    return text;
-}
 
 void Results::Replacement::move(std::optional<uint32_t>& offset) const {
     if (!offset || *offset < begin)
@@ -81,9 +28,7 @@ Results::Launch::Launch(const View& view, Order order) : inputs(view.root.source
         keyword = view.file->lineStart(*line) + static_cast<uint32_t>(column);
 }
 
-bool Results::Launch::isInFile(const SourceRange& range) const {
-    return range.file && range.file->path() == inputs[0]->path();
-}
+bool Results::Launch::isInFile(const SourceRange& range) const { return range.file && range.file->path() == path(); }
 
 std::optional<Order> Results::Launch::currentOrder(const SourceFile& file) const {
     Order current = order;
@@ -101,13 +46,15 @@ bool Results::Launch::launches(const SourceFile& file, const Runnable& runnable)
 void Results::Run::follow(const Replacement& replacement) {
     if (!isFinished)
         return missed.push_back(replacement);
-    replacement.move(status.offset);
-    for (Mark& value : values)
-        replacement.move(value.offset);
+    if (replacement.path == launch.path())
+        replacement.move(status.offset);
+    if (const auto marks = values.find(replacement.path); marks != values.end())
+        for (Mark& value : marks->second)
+            replacement.move(value.offset);
 }
 
-const run::Trace* Results::Run::currentTrace(workspace::FileStore& files) const {
-    return report.trace && !values.empty() && !launch.isStale(files) ? &*report.trace : nullptr;
+const run::Trace* Results::Run::currentTrace(workspace::FileStore& files, const SourceFile& file) const {
+    return report.trace && values.contains(file.path()) && !launch.isStale(files) ? &*report.trace : nullptr;
 }
 
 void Results::Run::take(run::Report finished) {
@@ -123,21 +70,22 @@ void Results::Run::take(run::Report finished) {
     if (report.anchor.file && textBefore(report.anchor).find("@run") == std::string_view::npos)
         inferredLaunch = report.launch;
     for (const run::ValueReport& value : report.values)
-        values.push_back(
+        values[launch.path()].push_back(
             {placeOf(value.declaration), concat(value.name, " = ", value.brief), detailsOf(value), !value.isChanged});
 
     if (report.trace)
         for (const run::ProbeReport& probe : report.trace->probes)
-            if (launch.isInFile(probe.range))
-                values.push_back({std::max(probe.range.begin + 1, probe.range.end) - 1,
-                                  probe.isSkipped ? "" : probe.text, describeProbe(*report.trace, probe)});
+            if (probe.range.file)
+                values[probe.range.file->path()].push_back({std::max(probe.range.begin + 1, probe.range.end) - 1,
+                                                            probe.isSkipped ? "" : probe.text,
+                                                            describeProbe(*report.trace, probe)});
 
     Map<uint32_t, std::string> printedAt;
     for (const run::PrintReport& printed : report.printed)
         if (const auto offset = placeOf(printed.range))
             printedAt[*offset] += printed.text;
     for (const auto& [offset, text] : printedAt)
-        values.push_back({offset, briefOf(text), text});
+        values[launch.path()].push_back({offset, briefOf(text), text});
 
     for (Diagnostic& finding : report.diagnostics)
         if (!finding.range.file)
@@ -174,73 +122,89 @@ bool Results::finish(uint64_t number, run::Report report) {
         return run.isFinished && run.number != number &&
                (!run.status.offset || run.status.offset == latest->status.offset);
     });
-    // Values of two launches, side by side in one function, would read as those of one.
-    const auto isReplaced = [&](const Mark& old) {
-        return std::ranges::count(latest->values, old.offset, &Mark::offset);
-    };
-    for (Run& run : runs_)
-        if (run.number != number && std::ranges::any_of(run.values, isReplaced))
-            run.values.clear();
     return true;
 }
 
+void Results::giveWayTo(const Results& newer) {
+    const Run* winner = newer.latest();
+    for (const auto& [path, marks] : winner->values) {
+        Set<uint32_t> taken;
+        for (const Mark& mark : marks)
+            taken.insert(mark.offset.value_or(UINT32_MAX));
+        const auto isTaken = [&](const Mark& old) { return old.offset && taken.contains(*old.offset); };
+        for (Run& run : runs_)
+            if (const auto old = run.values.find(path);
+                &run != winner && old != run.values.end() && std::ranges::any_of(old->second, isTaken))
+                run.values.erase(old);
+    }
+}
+
 void Results::follow(const TextEdit& edit) {
+    if (runs_.empty() && !live_)
+        return;
     // Some editors send a whole line, or the whole file, for a change of one letter.
-    const std::string_view old = edit.range.text();
-    const std::string_view text = edit.replacement;
-    const auto same = static_cast<uint32_t>(std::ranges::mismatch(old, text).in1 - old.begin());
-    const auto sameEnd = static_cast<uint32_t>(
-        std::mismatch(old.rbegin(), old.rend() - same, text.rbegin(), text.rend() - same).first - old.rbegin());
-    const Replacement replacement{edit.range.begin + same, edit.range.end - sameEnd,
-                                  static_cast<uint32_t>(text.size()) - same - sameEnd};
+    const Splice splice = findSplice(edit.range.text(), edit.replacement);
+    const Replacement replacement{edit.range.file->path(), edit.range.begin + splice.begin,
+                                  edit.range.begin + splice.oldEnd, splice.newEnd - splice.begin};
+    const auto moveKeyword = [&](Launch& launch) {
+        if (launch.path() == replacement.path)
+            replacement.move(launch.keyword);
+    };
     for (Run& run : runs_) {
-        replacement.move(run.launch.keyword);
+        moveKeyword(run.launch);
         run.follow(replacement);
     }
     if (live_)
-        replacement.move(live_->keyword);
+        moveKeyword(*live_);
 }
 
 std::vector<ResultLine> Results::lines(workspace::FileStore& files, const SourceFile& file) const {
     std::vector<ResultLine> shown;
     for (const Run& run : runs_) {
+        const auto marks = run.values.find(file.path());
+        const bool isOwn = run.launch.path() == file.path();
+        if (!isOwn && marks == run.values.end())
+            continue;
         const bool isStale = run.launch.isStale(files);
         const auto lineOf = [&](const Mark& mark) { return file.position(*mark.offset).line; };
         const auto show = [&](const Mark& mark, uint32_t line) {
             shown.push_back({line, isStale ? ResultLine::Tone::Stale : mark.tone,
                              concat(isStale ? "(stale) " : "", mark.label), mark.details});
         };
-        if (run.status.offset)
+        if (isOwn && run.status.offset)
             show(run.status,
                  run.inferredLaunch.empty() ? lineOf(run.status) : firstAttributeLine(file, lineOf(run.status)));
-        for (const Mark& mark : run.values) {
-            const auto outranks = [&](const Mark& other) {
-                return !other.isMinor && !other.label.empty() && other.offset && lineOf(other) == lineOf(mark);
-            };
-            if (mark.offset && !mark.label.empty() && !(mark.isMinor && std::ranges::any_of(run.values, outranks)))
+        if (marks == run.values.end())
+            continue;
+        const auto isShown = [](const Mark& mark) { return mark.offset && !mark.label.empty(); };
+        Set<uint32_t> busyLines;
+        for (const Mark& mark : marks->second)
+            if (isShown(mark) && !mark.isMinor)
+                busyLines.insert(lineOf(mark));
+        for (const Mark& mark : marks->second)
+            if (isShown(mark) && !(mark.isMinor && busyLines.contains(lineOf(mark))))
                 show(mark, lineOf(mark));
-        }
     }
     return shown;
 }
 
-std::vector<uint32_t> Results::skippedLines(workspace::FileStore& files) const {
+std::vector<uint32_t> Results::skippedLines(workspace::FileStore& files, const SourceFile& file) const {
     std::vector<uint32_t> lines;
     for (const Run& run : runs_)
-        if (const run::Trace* trace = run.currentTrace(files))
-            std::ranges::copy(skippedLinesOf(*trace, run.launch.inputs[0]->path()), std::back_inserter(lines));
+        if (const run::Trace* trace = run.currentTrace(files, file))
+            std::ranges::copy(skippedLinesOf(*trace, file.path()), std::back_inserter(lines));
     return lines;
 }
 
-std::string Results::describeStatement(workspace::FileStore& files, uint32_t offset) const {
+std::string Results::describeStatement(workspace::FileStore& files, const SourceFile& file, uint32_t offset) const {
     std::string text;
     uint32_t shortest = UINT32_MAX;
     for (const Run& run : runs_)
-        if (const run::Trace* trace = run.currentTrace(files))
+        if (const run::Trace* trace = run.currentTrace(files, file))
             for (const run::ProbeReport& probe : trace->probes) {
                 const uint32_t length = probe.range.end - probe.range.begin;
-                if (run.launch.isInFile(probe.range) && touches(probe.range, probe.range.file, offset) &&
-                    length < shortest) {
+                if (probe.range.file && probe.range.file->path() == file.path() &&
+                    touches(probe.range, probe.range.file, offset) && length < shortest) {
                     shortest = length;
                     text = describeProbe(*trace, probe);
                 }

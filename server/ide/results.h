@@ -6,9 +6,6 @@
 
 namespace slanglens::ide {
 
-/// The report as a terminal would show it.
-std::string reportText(const run::Report& report);
-
 /// A result, to be shown at the end of a line.
 struct ResultLine {
     enum class Tone : uint8_t { Value, Success, Failure, Stale };
@@ -18,6 +15,7 @@ struct ResultLine {
     std::string label;
     /// Shown on hover, in a fixed-width font.
     std::string details;
+    bool operator==(const ResultLine&) const = default;
 };
 
 /// What to run, and how.
@@ -37,24 +35,28 @@ struct Repeat {
     std::string device;
 };
 
-/// The results of the runs of one file. They follow their lines through edits, and are stale while any file that they
-/// came from differs from what ran.
+/// The results of the runs of one file. They lie in it and in the files that it uses, follow their lines through edits,
+/// and are stale while any file that they came from differs from what ran.
 class Results {
 public:
     /// Notes what is about to run. No other run may have its number.
     void start(uint64_t number, const View& view, const Order& order);
-    /// Replaces the results of earlier runs at the same places. Returns false if the run is no longer wanted.
+    /// Replaces an earlier run of the same line. Returns false if the run is no longer wanted.
     bool finish(uint64_t number, run::Report report);
     /// Forgets a run that has not finished.
     void abandon(uint64_t number);
+    /// Drops values where those of the latest run of `newer` lie: two launches, side by side in one function, would
+    /// read as one.
+    void giveWayTo(const Results& newer);
+    /// Of any file.
     void follow(const TextEdit& edit);
     bool empty() const { return runs_.empty(); }
 
     std::vector<ResultLine> lines(workspace::FileStore& files, const SourceFile& file) const;
     /// The lines that the chosen thread did not run.
-    std::vector<uint32_t> skippedLines(workspace::FileStore& files) const;
+    std::vector<uint32_t> skippedLines(workspace::FileStore& files, const SourceFile& file) const;
     /// What all the threads did in the statement at the offset; empty if that is not known.
-    std::string describeStatement(workspace::FileStore& files, uint32_t offset) const;
+    std::string describeStatement(workspace::FileStore& files, const SourceFile& file, uint32_t offset) const;
     /// The findings of the runs that are not stale, in terms of the files as they are now.
     Diagnostics diagnostics(workspace::FileStore& files) const;
 
@@ -82,6 +84,7 @@ public:
 
 private:
     struct Replacement {
+        std::string path;
         uint32_t begin, end, length;
 
         /// The offset is none once its text is deleted.
@@ -106,6 +109,7 @@ private:
         std::optional<uint32_t> keyword;
 
         bool isStale(workspace::FileStore& files) const;
+        const std::string& path() const { return inputs[0]->path(); }
         bool isInFile(const SourceRange& range) const;
         /// For the file as it is now. None if its `@run` line is gone.
         std::optional<Order> currentOrder(const SourceFile& file) const;
@@ -119,14 +123,15 @@ private:
         std::vector<Replacement> missed;
         run::Report report;
         Mark status;
-        std::vector<Mark> values;
+        /// By path.
+        Map<std::string, std::vector<Mark>> values;
         /// Empty unless it had no `@run` line.
         std::string inferredLaunch;
 
         void take(run::Report finished);
         void follow(const Replacement& replacement);
-        /// Null if it has none, or another run's values have taken its place.
-        const run::Trace* currentTrace(workspace::FileStore& files) const;
+        /// Null if it has no values in the file, or another run's have taken their place.
+        const run::Trace* currentTrace(workspace::FileStore& files, const SourceFile& file) const;
     };
 
     const Run* latest() const;

@@ -14,10 +14,6 @@ using sema::Decl;
 
 constexpr const char* gradientTitle = "Check gradients";
 
-std::vector<Decl*> allFunctions(const View& view) {
-    return functionsIn(view, 0, static_cast<uint32_t>(view.file->text().size()));
-}
-
 bool isKernel(const Decl& function) { return isEntryPoint(function) && !function.attribute(NAME("TorchEntryPoint")); }
 
 bool isDifferentiable(const View& view, Decl* function) {
@@ -71,16 +67,18 @@ std::string_view functionOf(const run::RunComment& comment) {
 }
 
 bool launches(const run::RunComment& comment, const Decl& function) {
-    std::string target(functionOf(comment));
-    if (!target.ends_with(function.name.text()))
+    if (!functionOf(comment).ends_with(function.name.text()))
         return false;
+    std::string target(functionOf(comment));
     for (size_t at = target.find("::"); at != std::string::npos; at = target.find("::"))
         target.replace(at, 2, ".");
     return !target.empty() && target == launchNameOf(function);
 }
 
-void addComment(const View& view, const run::RunComment& comment, const std::vector<Decl*>& functions,
-                std::vector<Runnable>& found) {
+void addComment(const View& view, const run::RunComment& comment, std::vector<Runnable>& found) {
+    const std::string_view target = functionOf(comment);
+    const Name name(target.substr(target.find_last_of(".:") + 1));
+    const std::span<Decl* const> functions = sema::functionsNamed(view.program(), view.module(), name);
     const uint32_t line = comment.launch.start().line;
     const std::string subject = concat(comment.target(), " as on line ", line + 1);
     const auto isKernelTarget = [&](const Decl* function) {
@@ -133,7 +131,7 @@ std::vector<SourceRange> mentionsInLaunches(const View& view, const Decl& decl) 
     const bool isParameter = decl.kind == sema::DeclKind::Parameter;
     const bool isGlobal = decl.kind == sema::DeclKind::Variable && decl.storage == sema::Storage::Uniform;
     std::vector<SourceRange> found;
-    for (const run::RunComment& comment : run::findRunComments(view.file)) {
+    for (const run::RunComment& comment : view.launches().comments) {
         if (decl.kind == sema::DeclKind::Function && launches(comment, decl)) {
             const auto name = static_cast<uint32_t>(comment.launch.begin + functionOf(comment).size());
             found.push_back(wordAt(view.file, name));
@@ -152,18 +150,21 @@ bool isEntryPoint(const Decl& function) {
            function.attribute(NAME("NumThreads")) || function.attribute(NAME("TorchEntryPoint"));
 }
 
-std::vector<Runnable> runnables(const View& view) {
+std::vector<Runnable> runnables(const View& view, const SourceRange& part) {
     std::vector<Runnable> found;
     if (view.isIncluded())
         return found;
-    const std::vector<Decl*> functions = allFunctions(view);
-    for (const run::RunComment& comment : run::findRunComments(view.file))
-        addComment(view, comment, functions, found);
-    for (Decl* function : functions)
+    const std::vector<run::RunComment>& comments = view.launches().comments;
+    const auto start = [](const run::RunComment& comment) { return comment.launch.begin; };
+    for (auto at = std::ranges::lower_bound(comments, part.begin, {}, start);
+         at != comments.end() && beginsIn(at->launch, part); ++at)
+        addComment(view, *at, found);
+    for (Decl* function : functionsIn(view, part.begin, part.end))
         if (isEntryPoint(*function))
             addFunction(view, function, found);
         else
             addGradientCheck(view, function, found);
+    std::erase_if(found, [&](const Runnable& runnable) { return !beginsIn(runnable.range, part); });
     std::ranges::stable_sort(found, {}, [](const Runnable& runnable) { return runnable.range.begin; });
     return found;
 }
@@ -173,12 +174,13 @@ std::vector<Runnable> runnablesAt(const View& view, uint32_t offset) {
     if (view.isIncluded())
         return found;
     const uint32_t line = view.file->position(offset).line;
-    const std::vector<Decl*> here = functionsIn(view, view.file->lineStart(line), lineEnd(*view.file, line));
-    for (const run::RunComment& comment : run::findRunComments(view.file)) {
+    const SourceRange cursorLine{view.file, view.file->lineStart(line), lineEnd(*view.file, line)};
+    const std::vector<Decl*> here = functionsIn(view, cursorLine.begin, cursorLine.end);
+    for (const run::RunComment& comment : view.launches().comments) {
         const uint32_t end = comment.expectations.empty() ? comment.launch.end : comment.expectations.back().end;
-        const bool isAtCursor = comment.launch.start().line <= line && line <= view.file->position(end).line;
+        const bool isAtCursor = comment.launch.begin <= cursorLine.end && cursorLine.begin <= end;
         if (isAtCursor || (!here.empty() && launches(comment, *here.front())))
-            addComment(view, comment, allFunctions(view), found);
+            addComment(view, comment, found);
     }
     if (!here.empty())
         addFunction(view, here.front(), found);

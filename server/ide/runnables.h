@@ -31,8 +31,9 @@ std::string launchNameOf(const sema::Decl& function);
 /// Each place where the launch gives this name a value, as in `f(name = 1)`, other than as a field.
 std::vector<SourceRange> argumentsNamed(const run::RunComment& comment, Name name);
 
-/// Those of each `@run` line and each entry point, and the gradient check of each differentiable function.
-std::vector<Runnable> runnables(const View& view);
+/// Those that begin in the part: of each `@run` line and entry point, and each differentiable function's gradient
+/// check.
+std::vector<Runnable> runnables(const View& view, const SourceRange& part);
 /// Those of the `@run` line at the offset, or of the function there: its `@run` lines, and then its own.
 std::vector<Runnable> runnablesAt(const View& view, uint32_t offset);
 

@@ -120,8 +120,7 @@ std::vector<Signature> overloadsAt(Session& session, const SourceRange& call, st
 
 SignatureHelp signatureHelp(Session& session, const std::string& path, uint32_t offset) {
     const View view = session.view(path);
-    const syntax::Body* body = view.bodyAt(offset);
-    syntax::Lexer lexer(view.file->text(), body ? syntax::locate(syntax::statementsOf(*body).span).begin : 0);
+    syntax::Lexer lexer(view.file->text(), view.lexingStart(offset));
     const std::vector<Opening> open = openingsBefore(lexer, offset);
     const auto call = std::find_if(open.rbegin(), open.rend(), [](const Opening& opening) {
         return opening.kind == TokenKind::OpenParen && opening.callee.text;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 
 namespace slanglens::ide {
 
@@ -22,9 +23,45 @@ SourceRange wordAt(const SourcePointer& file, uint32_t offset) {
     return word;
 }
 
+size_t findWord(std::string_view text, std::string_view word, size_t from) {
+    while (from < text.size()) {
+        // Several times as quick as string_view::find, which stops at each first letter.
+        const void* found = memmem(text.data() + from, text.size() - from, word.data(), word.size());
+        if (!found)
+            break;
+        const size_t begin = static_cast<const char*>(found) - text.data();
+        const size_t end = begin + word.size();
+        if ((begin == 0 || !isNameCharacter(text[begin - 1])) && (end == text.size() || !isNameCharacter(text[end])))
+            return begin;
+        from = begin + 1;
+    }
+    return std::string_view::npos;
+}
+
+bool holdsInOrder(std::string_view name, std::string_view letters) {
+    const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter; };
+    size_t matched = 0;
+    for (size_t at = 0; at < name.size() && matched < letters.size(); ++at)
+        matched += lower(name[at]) == lower(letters[matched]);
+    return matched == letters.size();
+}
+
+SourceRange wholeOf(const SourcePointer& file) { return {file, 0, static_cast<uint32_t>(file->text().size())}; }
+
+bool touches(const SourceRange& one, const SourceRange& other) {
+    return one.file == other.file && one.begin <= other.end && other.begin <= one.end;
+}
+
+bool beginsIn(const SourceRange& range, const SourceRange& part) {
+    return range.file == part.file && part.begin <= range.begin &&
+           (range.begin < part.end || part.end == part.file->text().size());
+}
+
 bool touches(const SourceRange& range, const SourcePointer& file, uint32_t offset) {
     return range.file == file && range.begin <= offset && offset <= range.end;
 }
+
+std::string describePlace(const SourceRange& range) { return concat(range.file->path(), ':', range.start().line + 1); }
 
 std::string_view textBefore(const SourceRange& range) {
     return range.file->lineText(range.start().line).substr(0, range.start().column);

@@ -10,8 +10,19 @@ namespace slanglens::ide {
 bool isNameCharacter(char character);
 /// The run of name characters around the offset; it may be empty.
 SourceRange wordAt(const SourcePointer& file, uint32_t offset);
+/// The next place, from `from` on, where `word` stands alone and is no part of a longer name; or npos.
+size_t findWord(std::string_view text, std::string_view word, size_t from = 0);
+/// Whether the name holds the letters in order, in any case.
+bool holdsInOrder(std::string_view name, std::string_view letters);
+SourceRange wholeOf(const SourcePointer& file);
 /// Whether the offset is in the range, or at its end.
 bool touches(const SourceRange& range, const SourcePointer& file, uint32_t offset);
+/// Whether the two share a byte, or one ends where the other begins.
+bool touches(const SourceRange& one, const SourceRange& other);
+/// Whether `range` begins in `part`. Of parts that follow each other, just one is that.
+bool beginsIn(const SourceRange& range, const SourceRange& part);
+/// "path:line"
+std::string describePlace(const SourceRange& range);
 /// The part of its line that comes before the range.
 std::string_view textBefore(const SourceRange& range);
 std::string_view trimmed(std::string_view text);

@@ -15,11 +15,13 @@ class Folder {
 public:
     explicit Folder(const SourceFile& file) : file_(file) {}
 
-    std::vector<Fold> run() {
-        const std::vector<Token> tokens = syntax::lexWithComments(file_.text());
-        for (size_t i = 0; i < tokens.size(); ++i) {
-            const Token& token = tokens[i];
-            const Token previous = i > 0 ? tokens[i - 1] : Token();
+    std::vector<Fold> run(Session& session) {
+        constexpr size_t tokensBetweenPauses = 8192;
+        syntax::Lexer lexer(file_.text());
+        size_t count = 0;
+        for (Token previous, token; !(token = lexer.nextOrComment()).is(TokenKind::End); previous = token) {
+            if (count++ % tokensBetweenPauses == 0)
+                session.pause(file_.text().size());
             // A brace on a line of its own folds into the head above it.
             const bool hasHead = token.is(TokenKind::OpenBrace) &&
                                  previous.isAny(TokenKind::CloseParen, TokenKind::Identifier, TokenKind::Greater);
@@ -77,7 +79,7 @@ private:
 struct Descent {
     const SourcePointer& file;
     uint32_t offset;
-    std::vector<SourceRange> ranges{{file, 0, static_cast<uint32_t>(file->text().size())}};
+    std::vector<SourceRange> ranges{wholeOf(file)};
 
     /// Returns whether the range holds the offset.
     bool narrowTo(const SourceRange& range) {
@@ -117,11 +119,11 @@ struct Descent {
 
 } // namespace
 
-std::vector<Fold> folds(const SourceFile& file) { return Folder(file).run(); }
+std::vector<Fold> folds(Session& session, const std::string& path) { return Folder(*session.text(path)).run(session); }
 
 std::vector<SourceRange> enclosingRanges(const View& view, uint32_t offset) {
     Descent descent{view.file, offset};
-    descent.visit(view.root.unit().declarations());
+    descent.visit(syntax::List<syntax::Decl>(view.declarationsIn(offset, offset)));
     if (const SourceRange word = wordAt(view.file, offset); word.begin < word.end)
         descent.narrowTo(word);
     // A chain of many thousand operators is as deep, and nobody widens a selection that often.

@@ -14,7 +14,7 @@ struct Fold {
 };
 
 /// Brackets, comments and the branches of `#if`, in order.
-std::vector<Fold> folds(const SourceFile& file);
+std::vector<Fold> folds(Session& session, const std::string& path);
 
 /// The declarations, statements and expressions around the offset, from the whole file down to one word.
 std::vector<SourceRange> enclosingRanges(const View& view, uint32_t offset);

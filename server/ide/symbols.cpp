@@ -1,9 +1,9 @@
 #include "ide/symbols.h"
 
 #include "base/text.h"
+#include "ide/source_text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 namespace slanglens::ide {
@@ -85,16 +85,9 @@ std::vector<Symbol> outline(syntax::List<syntax::Decl> decls, const SourcePointe
     return symbols;
 }
 
-bool matches(std::string_view name, std::string_view query) {
-    size_t matched = 0;
-    for (const unsigned char letter : name)
-        matched += matched < query.size() && std::tolower(letter) == std::tolower(query[matched] & 0xFF);
-    return matched == query.size();
-}
-
 void addMatches(const std::vector<Symbol>& symbols, std::string_view query, std::vector<const Symbol*>& found) {
     for (const Symbol& symbol : symbols) {
-        if (matches(symbol.name, query))
+        if (holdsInOrder(symbol.name, query))
             found.push_back(&symbol);
         addMatches(symbol.children, query, found);
     }
@@ -112,21 +105,40 @@ Symbol symbolOf(const sema::Decl& decl) {
     return describe(*decl.syntax, holdsMembers(decl.parent->kind), std::string(decl.parent->name.text()));
 }
 
-std::vector<Symbol> documentSymbols(const View& view) { return outline(view.root.unit().declarations(), view.file); }
+std::vector<Symbol> documentSymbols(const View& view, const SourceRange& part) {
+    std::vector<const syntax::Decl*> decls = view.declarationsIn(part.begin, part.end);
+    std::erase_if(decls, [&](const syntax::Decl* decl) { return !beginsIn(syntax::locate(decl->nameSpan), part); });
+    return outline(decls, view.file);
+}
+
+const std::vector<Symbol>& SymbolIndex::outlineOf(Session& session, const SourcePointer& file) {
+    Outline& known = outlines_[file->path()];
+    if (known.file == file)
+        return known.symbols;
+    // An open file is parsed already, and is the one that keeps changing.
+    if (session.workspace.files().get(file->path()).isBuffer)
+        return (known = {file, documentSymbols(session.view(file->path()), wholeOf(file))}).symbols;
+    const syntax::Unit unit(file, {session.workspace.options().macros, [](auto&&...) { return nullptr; }});
+    return (known = {file, outline(unit.declarations(), file)}).symbols;
+}
+
+std::vector<std::string> SymbolIndex::filesDeclaring(Session& session, std::string_view name,
+                                                     const std::string& except) {
+    std::vector<std::string> paths;
+    session.forEachSourceWith(name, [&](const SourcePointer& file) {
+        if (file->path() != except && std::ranges::count(outlineOf(session, file), name, &Symbol::name) > 0)
+            paths.push_back(file->path());
+    });
+    return paths;
+}
 
 std::vector<Symbol> SymbolIndex::search(Session& session, std::string_view query, size_t limit) {
-    const std::vector<std::string> paths = session.sourcePaths();
-    for (const std::string& path : paths) {
-        const SourcePointer file = session.workspace.files().get(path).source;
-        if (outlines_[path].file == file)
-            continue;
-        session.pause();
-        outlines_[path] = {file};
-        if (file) {
-            const syntax::Unit unit(file, {session.workspace.options().macros, [](auto&&...) { return nullptr; }});
-            outlines_[path].symbols = outline(unit.declarations(), file);
-        }
-    }
+    Set<std::string> paths;
+    session.forEachSourceWith("", [&](const SourcePointer& file) {
+        outlineOf(session, file);
+        paths.insert(file->path());
+    });
+    std::erase_if(outlines_, [&](const auto& entry) { return !paths.contains(entry.first); });
     std::vector<const Symbol*> found;
     for (const std::string& path : paths)
         addMatches(outlines_.at(path).symbols, query, found);

@@ -28,16 +28,20 @@ struct Symbol {
 
 /// Without children. It must be written in some file.
 Symbol symbolOf(const sema::Decl& decl);
-/// The outline of the file.
-std::vector<Symbol> documentSymbols(const View& view);
+/// The outline of the top-level declarations that begin in the part.
+std::vector<Symbol> documentSymbols(const View& view, const SourceRange& part);
 
-/// The outlines of all the session's files. Each is made again only when its text changes.
+/// The outlines of the session's files. Each is made again only when its text changes.
 class SymbolIndex {
 public:
     /// Symbols at any depth whose names hold the query's letters in order, in any case. The closest come first.
     std::vector<Symbol> search(Session& session, std::string_view query, size_t limit);
+    /// The files, other than `except`, that have a top-level declaration of this name.
+    std::vector<std::string> filesDeclaring(Session& session, std::string_view name, const std::string& except);
 
 private:
+    const std::vector<Symbol>& outlineOf(Session& session, const SourcePointer& file);
+
     struct Outline {
         SourcePointer file;
         std::vector<Symbol> symbols;

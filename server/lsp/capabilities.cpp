@@ -43,7 +43,8 @@ workspace::Options readOptions(const Json& slang, const std::vector<std::string>
 /// A section that is null leaves its settings as they are.
 void applySettings(Server& server, const Json& slang, const Json& slanglens) {
     if (slang.is_object())
-        server.session.workspace.setOptions(readOptions(slang, server.session.folders));
+        server.slangSettings = slang;
+    server.session.workspace.setOptions(readOptions(server.slangSettings, server.session.folders));
     if (slanglens.is_object()) {
         Settings settings;
         readSetting(lookup(slanglens, {"device"}), settings.device);
@@ -64,6 +65,7 @@ void applySettings(Server& server, const Json& sections) {
 void showSettings(Server& server) {
     announceDevice(server);
     refreshHints(server);
+    refreshDiagnostics(server);
 }
 
 void fetchSettings(Server& server) {
@@ -89,10 +91,11 @@ Json serverCapabilities(const Server& server) {
         {"textDocumentSync", {{"openClose", true}, {"change", 2}, {"save", true}}},
         {"completionProvider", {{"triggerCharacters", {".", ":", "[", "\"", "/", "@"}}, {"resolveProvider", true}}},
         {"signatureHelpProvider", {{"triggerCharacters", Json::array({"(", ","})}}},
-        {"renameProvider", {{"prepareProvider", true}}},
+        {"renameProvider",
+         server.clientLacks("rename", {"prepareSupport"}) ? Json(true) : Json{{"prepareProvider", true}}},
         {"codeLensProvider", Json::object()},
         {"documentLinkProvider", Json::object()},
-        {"semanticTokensProvider", {{"legend", legend}, {"full", true}, {"range", true}}},
+        {"semanticTokensProvider", {{"legend", legend}, {"full", {{"delta", true}}}, {"range", true}}},
         {"executeCommandProvider", {{"commands", commandNames}}},
         {"workspace", {{"workspaceFolders", {{"supported", true}, {"changeNotifications", true}}}}},
     };
@@ -115,11 +118,8 @@ void addFolders(Server& server, const Json& folders) {
 
 Json initialize(Server& server, const Json& params) {
     server.capabilities = lookup(params, {"capabilities"});
-    const auto offers = [&](std::initializer_list<const char*> keys, const char* choice) {
-        return std::ranges::count(stringsOf(lookup(server.capabilities, keys)), choice) > 0;
-    };
-    server.codec.isUtf8 = offers({"general", "positionEncodings"}, "utf-8");
-    server.codec.hasMarkdown = offers({"textDocument", "hover", "contentFormat"}, "markdown");
+    server.codec.isUtf8 = server.clientOffers({"general", "positionEncodings"}, "utf-8");
+    server.codec.hasVersionedEdits = server.clientHas({"workspace", "workspaceEdit", "documentChanges"});
     // A client that can do both would show each diagnostic twice, and pushing is the quicker.
     const Json& text = lookup(server.capabilities, {"textDocument"});
     server.pullsDiagnostics = text.contains("diagnostic") && !text.contains("publishDiagnostics");
@@ -127,6 +127,8 @@ Json initialize(Server& server, const Json& params) {
     addFolders(server, lookup(params, {"workspaceFolders"}));
     if (const Json& root = lookup(params, {"rootUri"}); server.session.folders.empty() && root.is_string())
         server.session.folders.push_back(pathOfUri(root.get<std::string>()));
+    if (const Json& root = lookup(params, {"rootPath"}); server.session.folders.empty() && root.is_string())
+        server.session.folders.push_back(root);
 
     const Json& options = lookup(params, {"initializationOptions"});
     readSetting(lookup(options, {"allowRuns"}), server.allowsRuns);
@@ -138,7 +140,10 @@ Json initialize(Server& server, const Json& params) {
 
 void initialized(Server& server, const Json& /*params*/) {
     if (server.clientHas({"workspace", "didChangeWatchedFiles", "dynamicRegistration"})) {
-        const Json watchers = Json::array({{{"globPattern", "**/*.{slang,slangh,hlsl,hlsli,h}"}},
+        // Of a folder that is removed or renamed, a client reports only the folder itself.
+        constexpr int deletions = 4;
+        const Json watchers = Json::array({{{"globPattern", "**/*.{slang,slangh,slangi,hlsl,hlsli,h,cuh,inc}"}},
+                                           {{"globPattern", "**/*"}, {"kind", deletions}},
                                            {{"globPattern", concat("**/", workspace::projectFileName)}}});
         registerFor(server, "workspace/didChangeWatchedFiles", {{"watchers", watchers}});
     }
@@ -156,6 +161,7 @@ void changeFolders(Server& server, const Json& params) {
     for (const Json& folder : lookup(params, {"event", "removed"}))
         std::erase(server.session.folders, pathOfUri(folder.at("uri").get<std::string>()));
     addFolders(server, lookup(params, {"event", "added"}));
+    applySettings(server, nullptr);
     rereadDisk(server, params);
 }
 

@@ -43,7 +43,7 @@ std::string percentDecoded(std::string_view text) {
 std::string escapedMarkdown(std::string_view text) {
     std::string escaped;
     for (size_t i = 0; i < text.size(); ++i) {
-        const size_t close = text[i] == '`' ? text.find_first_of("`\n", i + 1) : none;
+        const size_t close = text[i] == '`' ? text.find_first_of("`\r\n", i + 1) : none;
         if (close != none && close > i + 1 && text[close] == '`' && text.substr(close, 2) != "``" &&
             !escaped.ends_with('`')) {
             escaped += text.substr(i, close + 1 - i);
@@ -67,15 +67,22 @@ std::string fenced(std::string_view code, std::string_view language) {
 } // namespace
 
 std::string pathOfUri(std::string_view uri) {
-    if (!uri.starts_with("file:"))
+    if (!std::ranges::equal(uri.substr(0, 5), std::string_view("file:"), {}, [](char letter) { return letter | 0x20; }))
         return concat('/', percentEncoded(uri, "-._:"));
     uri.remove_prefix(5);
     return percentDecoded(uri.starts_with("//") ? uri.substr(std::min(uri.find('/', 2), uri.size())) : uri);
 }
 
-uint32_t Codec::offset(const SourceFile& file, const Json& position) const {
-    const uint32_t line = std::min(position.at("line").get<uint32_t>(), file.lineCount());
-    const uint32_t column = position.at("character");
+LineColumn readPosition(const Json& position) {
+    const auto read = [&](const char* key) {
+        return static_cast<uint32_t>(std::clamp<double>(position.at(key).get<double>(), 0, INT32_MAX));
+    };
+    return {read("line"), read("character")};
+}
+
+uint32_t Codec::offset(const SourceFile& file, LineColumn position) const {
+    const uint32_t line = std::min(position.line, file.lineCount());
+    const uint32_t column = position.column;
     const std::string_view text = file.lineText(line);
     uint32_t bytes = 0;
     for (uint32_t passed = 0; bytes < text.size() && (passed < column || unitsOf(text[bytes]) == 0); ++bytes)
@@ -85,7 +92,8 @@ uint32_t Codec::offset(const SourceFile& file, const Json& position) const {
 
 SourceRange Codec::range(const SourcePointer& file, const Json& range) const {
     const uint32_t begin = offset(*file, range.at("start"));
-    return {file, begin, std::max(begin, offset(*file, range.at("end")))};
+    const uint32_t end = offset(*file, range.at("end"));
+    return {file, std::min(begin, end), std::max(begin, end)};
 }
 
 uint32_t Codec::width(std::string_view text) const {
@@ -95,21 +103,42 @@ uint32_t Codec::width(std::string_view text) const {
     return units;
 }
 
-Json Codec::position(const SourceFile& file, uint32_t offset) const {
-    const LineColumn place = file.position(offset);
+LineColumn Codec::place(const SourcePointer& file, uint32_t offset) const {
+    constexpr uint32_t farColumn = 256;
+    const auto [line, bytes] = file->position(offset);
+    const std::string_view text = file->lineText(line).substr(0, bytes);
+    if (bytes < farColumn)
+        return {line, width(text)};
+    offset -= bytes - static_cast<uint32_t>(text.size());
+    if (last_.file.lock() != file || last_.place.line != line)
+        last_ = {file, file->lineStart(line), {line, 0}};
+    const uint32_t between =
+        width(SourceRange{file, std::min(offset, last_.offset), std::max(offset, last_.offset)}.text());
+    last_.place.column += offset > last_.offset ? between : -between;
+    last_.offset = offset;
+    return last_.place;
+}
+
+// Lists hold many thousands of these, and a list in braces would first be built as an array.
+Json Codec::position(const SourcePointer& file, uint32_t offset) const {
+    const auto [line, column] = place(file, offset);
     Json position;
-    position["line"] = place.line;
-    position["character"] = width(file.lineText(place.line).substr(0, place.column));
+    position["line"] = line;
+    position["character"] = column;
     return position;
 }
 
 Json Codec::range(const SourceRange& range) const {
-    return {{"start", position(*range.file, range.begin)}, {"end", position(*range.file, range.end)}};
+    Json json;
+    json["start"] = position(range.file, range.begin);
+    json["end"] = position(range.file, range.end);
+    return json;
 }
 
 std::string Codec::uri(const SourceFile& file) const {
-    const auto open = uris.find(file.path());
-    return open != uris.end() ? open->second : concat("file://", percentEncoded(ide::pathOnDisk(file), "-._~/"));
+    const auto open = openFiles.find(file.path());
+    return open != openFiles.end() ? open->second.at("uri").get<std::string>()
+                                   : concat("file://", percentEncoded(ide::pathOnDisk(file), "-._~/"));
 }
 
 Json Codec::location(const SourceRange& place) const { return {{"uri", uri(*place.file)}, {"range", range(place)}}; }
@@ -132,17 +161,26 @@ Json Codec::textEdit(const TextEdit& edit) const {
 }
 
 Json Codec::workspaceEdit(const std::vector<TextEdit>& edits) const {
-    Json changes = Json::object();
+    Map<const SourceFile*, Json> byFile;
     for (const TextEdit& edit : edits)
-        changes[uri(*edit.range.file)].push_back(textEdit(edit));
-    return {{"changes", std::move(changes)}};
+        byFile[edit.range.file.get()].push_back(textEdit(edit));
+    Json changes = hasVersionedEdits ? Json::array() : Json::object();
+    for (auto& [file, list] : byFile) {
+        const auto open = openFiles.find(file->path());
+        const Json document = open != openFiles.end() ? open->second : Json{{"uri", uri(*file)}, {"version", nullptr}};
+        if (hasVersionedEdits)
+            changes.push_back({{"textDocument", document}, {"edits", std::move(list)}});
+        else
+            changes[uri(*file)] = std::move(list);
+    }
+    return {{hasVersionedEdits ? "documentChanges" : "changes", std::move(changes)}};
 }
 
-Json Codec::markup(const ide::Description& description, std::string_view language) const {
+Json markup(const ide::Description& description, bool isMarkdown, std::string_view language) {
     const auto& [code, text] = description;
-    return {{"kind", hasMarkdown ? "markdown" : "plaintext"},
-            {"value", concat(hasMarkdown && !code.empty() ? fenced(code, language) : code,
-                             code.empty() || text.empty() ? "" : "\n\n", hasMarkdown ? escapedMarkdown(text) : text)}};
+    return {{"kind", isMarkdown ? "markdown" : "plaintext"},
+            {"value", concat(isMarkdown && !code.empty() ? fenced(code, language) : code,
+                             code.empty() || text.empty() ? "" : "\n\n", isMarkdown ? escapedMarkdown(text) : text)}};
 }
 
 } // namespace slanglens::lsp

@@ -16,6 +16,7 @@ Document& documentOf(Server& server, const Json& target) {
     const auto found = server.documents.find(target.at("uri"));
     if (found == server.documents.end())
         throw ide::Refusal("only a file that is open can be run");
+    server.pathOf(found->first);
     return found->second;
 }
 
@@ -151,8 +152,7 @@ void executeCommand(Server& server, const Json& id, const Json& params) {
     if (command == "slanglens.toggleLive")
         return sendResult(id, toggleLive(server, argument()));
     if (command == "slanglens.stop") {
-        for (auto& [number, activity] : server.activities)
-            activity.thread.request_stop();
+        stopAllRuns(server);
     } else if (command == "slanglens.clearResults") {
         clearResults(server);
     } else if (command == "slanglens.addMacro" || command == "slanglens.addSearchPath") {

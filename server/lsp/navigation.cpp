@@ -15,8 +15,8 @@ Json locationOrNull(const Query& query, const SourceRange& range) {
     return range.file ? query.codec.location(range) : Json();
 }
 
-Json locations(const Query& query, const std::vector<SourceRange>& ranges) {
-    return arrayOf(ranges, [&](const SourceRange& range) { return query.codec.location(range); });
+std::string locations(const Query& query, const std::vector<SourceRange>& ranges) {
+    return listWithPauses(query, ranges, [&](const SourceRange& range) { return query.codec.location(range); });
 }
 
 Json definition(const Query& query) { return locationOrNull(query, ide::definition(query.view(), query.offset())); }
@@ -25,35 +25,37 @@ Json typeDefinition(const Query& query) {
     return locationOrNull(query, ide::typeDefinition(query.view(), query.offset()));
 }
 
-Json implementations(const Query& query) {
+std::string implementations(const Query& query) {
     return locations(query, ide::implementations(query.server.session, query.path(), query.offset()));
 }
 
-Json references(const Query& query) {
+std::string references(const Query& query) {
     const bool withDeclarations = lookup(query.params, {"context", "includeDeclaration"}) == true;
     return locations(query, ide::references(query.server.session, query.path(), query.offset(), withDeclarations));
 }
 
-Json highlights(const Query& query) {
-    return arrayOf(ide::highlights(query.view(), query.offset()),
-                   [&](const SourceRange& range) { return Json{{"range", query.codec.range(range)}}; });
+std::string highlights(const Query& query) {
+    return listWithPauses(query, ide::highlights(query.server.session, query.path(), query.offset()),
+                          [&](const SourceRange& range) { return Json{{"range", query.codec.range(range)}}; });
 }
 
 Json prepareRename(const Query& query) { return query.codec.range(ide::prepareRename(query.view(), query.offset())); }
 
 Json rename(const Query& query) {
     // A file that is not open is edited as it is on disk now.
-    rereadDisk(query.server, {});
+    query.server.session.refresh();
+    query.server.markAllOutdated();
     const std::string name = query.params.at("newName");
     return query.codec.workspaceEdit(ide::rename(query.server.session, query.path(), query.offset(), name));
 }
 
 Json nestedSymbol(const Codec& codec, const ide::Symbol& symbol) {
-    Json json{{"name", symbol.name},
-              {"detail", symbol.detail},
-              {"kind", numbersOf(symbol.kind).symbol},
-              {"range", codec.range(symbol.range)},
-              {"selectionRange", codec.range(symbol.nameRange)}};
+    Json json;
+    json["name"] = symbol.name;
+    json["detail"] = symbol.detail;
+    json["kind"] = numbersOf(symbol.kind).symbol;
+    json["range"] = codec.range(symbol.range);
+    json["selectionRange"] = codec.range(symbol.nameRange);
     for (const ide::Symbol& child : symbol.children)
         json["children"].push_back(nestedSymbol(codec, child));
     return json;
@@ -73,13 +75,15 @@ void flatten(const Codec& codec, const std::vector<ide::Symbol>& symbols, Json& 
     }
 }
 
-Json documentSymbols(const Query& query) {
-    const std::vector<ide::Symbol> symbols = ide::documentSymbols(query.view());
-    if (query.server.clientHas({"textDocument", "documentSymbol", "hierarchicalDocumentSymbolSupport"}))
-        return arrayOf(symbols, [&](const ide::Symbol& symbol) { return nestedSymbol(query.codec, symbol); });
-    Json flat = Json::array();
-    flatten(query.codec, symbols, flat);
-    return flat;
+std::string documentSymbols(const Query& query) {
+    return listInParts(query, [&](const ide::View& view, const SourceRange& part) {
+        const std::vector<ide::Symbol> symbols = ide::documentSymbols(view, part);
+        if (query.server.clientHas({"textDocument", "documentSymbol", "hierarchicalDocumentSymbolSupport"}))
+            return arrayOf(symbols, [&](const ide::Symbol& symbol) { return nestedSymbol(query.codec, symbol); });
+        Json flat = Json::array();
+        flatten(query.codec, symbols, flat);
+        return flat;
+    });
 }
 
 Json workspaceSymbols(const Query& query) {
@@ -106,10 +110,10 @@ Json prepareHierarchy(const Query& query) {
 
 /// Makes a request about a hierarchy's item one about the place of its name.
 template <Json (*answer)(const Query&)>
-Json atItem(const Query& query) {
+std::string atItem(const Query& query) {
     const Json& item = query.params.at("item");
     const Json place{{"textDocument", {{"uri", item.at("uri")}}}, {"position", item.at("selectionRange").at("start")}};
-    return answer({query.server, place});
+    return asText<answer>({query.server, place});
 }
 
 Json calls(const Query& query, const std::vector<ide::Calls>& found, const char* end) {
@@ -132,21 +136,21 @@ Json subtypes(const Query& query) {
 }
 
 constexpr RequestHandler handlers[] = {
-    {"textDocument/definition", definition},
-    {"textDocument/typeDefinition", typeDefinition},
-    {"textDocument/prepareRename", prepareRename},
-    {"textDocument/documentSymbol", documentSymbols},
-    {"textDocument/prepareCallHierarchy", prepareHierarchy<ide::functionAt>},
-    {"textDocument/prepareTypeHierarchy", prepareHierarchy<ide::typeAt>},
+    {"textDocument/definition", asText<definition>},
+    {"textDocument/typeDefinition", asText<typeDefinition>},
+    {"textDocument/prepareRename", asText<prepareRename>},
+    {"textDocument/prepareCallHierarchy", asText<prepareHierarchy<ide::functionAt>>},
+    {"textDocument/prepareTypeHierarchy", asText<prepareHierarchy<ide::typeAt>>},
     {"callHierarchy/outgoingCalls", atItem<outgoingCalls>},
     {"typeHierarchy/supertypes", atItem<supertypes>},
-    {"textDocument/documentHighlight", highlights, true},
-    {"textDocument/implementation", implementations, true},
-    {"textDocument/references", references, true},
-    {"textDocument/rename", rename, true},
-    {"workspace/symbol", workspaceSymbols, true},
-    {"callHierarchy/incomingCalls", atItem<incomingCalls>, true},
-    {"typeHierarchy/subtypes", atItem<subtypes>, true},
+    {"textDocument/documentSymbol", documentSymbols, Pace::Slow},
+    {"textDocument/documentHighlight", highlights, Pace::Slow},
+    {"textDocument/implementation", implementations, Pace::Slow},
+    {"textDocument/references", references, Pace::Slow},
+    {"textDocument/rename", asText<rename>, Pace::Slow},
+    {"workspace/symbol", asText<workspaceSymbols>, Pace::Slow},
+    {"callHierarchy/incomingCalls", atItem<incomingCalls>, Pace::Slow},
+    {"typeHierarchy/subtypes", atItem<subtypes>, Pace::Slow},
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ide/generated.h"
+#include "ide/report_text.h"
 #include "lsp/state.h"
 
 #include <algorithm>
@@ -49,6 +50,8 @@ void finishRun(Server& server, uint64_t number, const run::Report& report) {
     }
     const auto open = server.documents.find(ended.uri);
     if (open != server.documents.end() && open->second.results.finish(number, report)) {
+        for (auto& [uri, other] : server.documents)
+            other.results.giveWayTo(open->second.results);
         open->second.tensors = std::move(ended.tensors);
         showResults(server, open->second);
         if (server.wantsStatus)
@@ -93,6 +96,11 @@ void stopLiveRuns(Server& server, const std::string& uri, Document& document) {
             activity.thread.request_stop();
             document.results.abandon(number);
         }
+}
+
+void stopAllRuns(Server& server) {
+    for (auto& [number, activity] : server.activities)
+        activity.thread.request_stop();
 }
 
 void runLive(Server& server, const std::string& uri, Document& document) {
@@ -159,10 +167,9 @@ Json threadJson(const run::ThreadPlace& place) { return {{"block", place.block},
 
 void showResults(Server& server, Document& document) {
     document.revision = 0;
-    document.mayBeOutdated = true;
+    server.markAllOutdated();
     refreshHints(server);
-    if (server.pullsDiagnostics && server.clientHas({"workspace", "diagnostics", "refreshSupport"}))
-        server.ask("workspace/diagnostic/refresh", nullptr);
+    refreshDiagnostics(server);
 }
 
 } // namespace slanglens::lsp

@@ -1,4 +1,4 @@
-// The message loop. One thread answers requests, and works on diagnostics whenever none is waiting.
+// The message loop. One thread answers requests, and works on diagnostics whenever only slow ones are waiting.
 
 #include "lsp/server.h"
 
@@ -6,6 +6,7 @@
 #include "lsp/state.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace slanglens::lsp {
 namespace {
@@ -28,16 +29,28 @@ constexpr NotificationHandler notificationHandlers[] = {
 };
 
 const RequestHandler* handlerOf(std::string_view method) {
-    for (const std::span<const RequestHandler> table : {featureHandlers(), navigationHandlers()})
+    for (const std::span<const RequestHandler> table :
+         {featureHandlers(), navigationHandlers(), actionHandlers(), tokenHandlers()})
         if (const auto found = std::ranges::find(table, method, &RequestHandler::method); found != table.end())
             return &*found;
     return nullptr;
 }
 
-bool isQuick(const Message& request) {
-    const RequestHandler* handler = handlerOf(request.method);
-    return handler && !handler->isSlow;
+Pace paceOf(const Message& message) {
+    const RequestHandler* handler = message.isRequest() ? handlerOf(message.method) : nullptr;
+    return handler ? handler->pace : Pace::InOrder;
 }
+
+/// Whether the message replaces the text that the request's positions and answer are about.
+bool outdates(const Message& message, const Message& request) {
+    if (message.method != "textDocument/didChange" && message.method != "textDocument/didClose")
+        return false;
+    const Json& uri = lookup(message.body, {"textDocument", "uri"});
+    return uri == lookup(request.body, {"textDocument", "uri"}) || uri == lookup(request.body, {"item", "uri"});
+}
+
+/// Thrown out of a slow request that is to start again, after the messages that are waiting.
+struct Postponement {};
 
 struct Failure {
     ErrorCode code;
@@ -49,14 +62,13 @@ Failure cancelled() { return {ErrorCode::RequestCancelled, "the request was canc
 class Loop {
 public:
     int run() {
-        server_.inbox = Inbox::listen();
-        server_.session.pause = [this] { pause(); };
+        server_.inbox = Inbox::listen(paceOf);
+        server_.session.pause = [this](size_t bytes) { pause(bytes); };
+        server_.session.isPauseDue = [this] { return slowRequest_ && server_.inbox->isPressing(); };
         for (;;) {
-            for (bool isBehind = true; isBehind && stage_ == Stage::Running && server_.inbox->empty();)
+            for (bool isBehind = true; isBehind && stage_ == Stage::Running && !server_.inbox->isPressing();)
                 guard({}, [&] { isBehind = publishNext(server_); });
-            // Until the server runs, nothing may overtake "initialize".
-            const Message message =
-                server_.inbox->take(stage_ == Stage::Running ? isQuick : [](const Message&) { return false; });
+            const Message message = server_.inbox->take();
             if (message.method == "exit")
                 return stage_ == Stage::ShutDown ? 0 : 1;
             handle(message);
@@ -67,6 +79,8 @@ private:
     enum class Stage : uint8_t { Starting, Running, ShutDown };
 
     void handle(const Message& message) {
+        // No quick request pauses, and it may be answered in the pause of another.
+        const Message* outer = std::exchange(slowRequest_, paceOf(message) == Pace::Slow ? &message : nullptr);
         guard(message, [&] {
             if (message.task)
                 message.task();
@@ -77,10 +91,11 @@ private:
             else if (stage_ == Stage::Running)
                 notify(message);
         });
+        slowRequest_ = outer;
     }
 
     /// Whatever goes wrong with one message, the server goes on to the next.
-    static void guard(const Message& message, const std::function<void()>& work) {
+    void guard(const Message& message, const std::function<void()>& work) const {
         const auto report = [&](ErrorCode code, std::string_view text) {
             if (message.isRequest())
                 sendError(message.id, code, text);
@@ -89,6 +104,8 @@ private:
         };
         try {
             work();
+        } catch (const Postponement&) {
+            server_.inbox->post({message});
         } catch (const Failure& failure) {
             report(failure.code, failure.message);
         } catch (const ide::Refusal& refusal) {
@@ -112,6 +129,7 @@ private:
             throw Failure{ErrorCode::InvalidRequest, concat("it is too late for '", request.method, "'")};
         } else if (request.method == "shutdown") {
             stage_ = Stage::ShutDown;
+            stopAllRuns(server_);
             // A client may kill the server as soon as it has the answer.
             for (auto& [uri, document] : server_.documents)
                 document.tensors.reset();
@@ -119,9 +137,7 @@ private:
         } else if (request.method == "workspace/executeCommand") {
             executeCommand(server_, request.id, request.body);
         } else if (const RequestHandler* handler = handlerOf(request.method)) {
-            if (handler->isSlow)
-                slowRequest_ = request.id;
-            sendResult(request.id, handler->answer({server_, request.body}));
+            sendResultText(request.id, handler->answer({server_, request.body}));
         } else {
             throw Failure{ErrorCode::MethodNotFound, concat("there is no method '", request.method, "'")};
         }
@@ -138,45 +154,31 @@ private:
             awaited.mapped()(response.body);
     }
 
-    /// In the middle of a slow request.
-    void pause() {
-        if (server_.inbox->empty())
+    /// Quick requests are answered. Long work also gives way to the other messages, since more may wait behind them.
+    void pause(size_t bytes) {
+        Inbox& inbox = *server_.inbox;
+        if (!slowRequest_ || !inbox.isPressing())
             return;
-        while (const std::optional<Message> quick = server_.inbox->takeQuick(isQuick))
+        while (const std::optional<Message> quick = inbox.takeQuick())
             handle(*quick);
-        if (server_.inbox->holdsCancellation(slowRequest_))
+        if (inbox.holds([&](const Message& message) { return cancels(message, *slowRequest_); }))
             throw cancelled();
+        if (bytes <= ide::Session::longWorkBytes)
+            return;
+        if (inbox.holds([&](const Message& message) { return outdates(message, *slowRequest_); }))
+            throw Failure{ErrorCode::ContentModified, "the document has changed"};
+        if (inbox.holds([](const Message& message) { return message.method == "shutdown"; }))
+            throw cancelled();
+        if (inbox.holds([](const Message& message) { return paceOf(message) == Pace::InOrder; }))
+            throw Postponement();
     }
 
     Server server_;
     Stage stage_ = Stage::Starting;
-    Json slowRequest_;
+    const Message* slowRequest_ = nullptr;
 };
 
 } // namespace
-
-void Server::ask(std::string_view method, Json params, std::function<void(const Json&)> onResult) {
-    const Json id = ++requestCount;
-    if (onResult)
-        awaitedResponses[id] = std::move(onResult);
-    sendRequest(id, method, std::move(params));
-}
-
-void Server::markAllOutdated() {
-    for (auto& [uri, document] : documents)
-        document.mayBeOutdated = true;
-}
-
-SourceRange Query::range() const {
-    const SourcePointer text = file();
-    return params.contains("range") ? codec.range(text, params.at("range"))
-                                    : SourceRange{text, 0, static_cast<uint32_t>(text->text().size())};
-}
-
-Document* Query::document() const {
-    const auto found = server.documents.find(uri());
-    return found == server.documents.end() ? nullptr : &found->second;
-}
 
 int serve() { return Loop().run(); }
 

@@ -2,10 +2,12 @@
 
 // What the handlers share. All of it belongs to the server's thread.
 
+#include "ide/highlighting.h"
 #include "ide/hints.h"
 #include "ide/results.h"
 #include "ide/symbols.h"
 #include "lsp/codec.h"
+#include "lsp/inbox.h"
 #include "platform/temporary_folder.h"
 #include "run/emit.h"
 #include "run/worker.h"
@@ -31,7 +33,12 @@ struct Activity {
 struct Document {
     std::string path;
     Json version;
+    /// The client's. One file may be open under two names, each with a text of its own.
+    SourcePointer text;
     ide::Results results;
+    /// The semantic tokens that the client has, and the number under which it knows them.
+    ide::FileHighlights highlights;
+    uint64_t highlightsId = 0;
     /// The files of the latest run.
     std::unique_ptr<TemporaryFolder> tensors;
     /// Those with higher numbers were edited later, and are checked first.
@@ -41,6 +48,8 @@ struct Document {
     /// Workspace::revisionOf() when they were published; 0 to have them worked out again whatever it is.
     uint64_t revision = 0;
     Json published;
+    /// Of the runs of any file, as the client was last told.
+    std::vector<ide::ResultLine> shownResults;
 };
 
 struct Settings {
@@ -55,6 +64,8 @@ struct Server {
     Json capabilities;
     Codec codec;
     Settings settings;
+    /// The `slang` section as it came, since its paths depend on the workspace folders.
+    Json slangSettings;
     /// From the initialization options alone, which a workspace cannot set.
     bool allowsRuns = true;
     /// The client shows the device, and draws results and inactive lines itself.
@@ -66,6 +77,7 @@ struct Server {
     /// By URI.
     std::map<std::string, Document> documents;
     uint64_t editCount = 0;
+    uint64_t highlightsCount = 0;
 
     run::Worker worker;
     /// By number. They are stopped and joined before the worker goes.
@@ -81,9 +93,21 @@ struct Server {
     bool clientHas(std::initializer_list<const char*> capability) const {
         return lookup(capabilities, capability) == true;
     }
+    /// The client says what it can do of this feature, and that is not among it.
+    bool clientLacks(const char* feature, std::initializer_list<const char*> detail) const {
+        const Json& declared = lookup(capabilities, {"textDocument", feature});
+        return declared.is_object() && (lookup(declared, detail).is_null() || lookup(declared, detail) == false);
+    }
+    /// Whether the value is in a list among the client's capabilities.
+    bool clientOffers(std::initializer_list<const char*> list, const char* value) const;
+    bool hoversInMarkdown() const { return clientOffers({"textDocument", "hover", "contentFormat"}, "markdown"); }
     void ask(std::string_view method, Json params, std::function<void(const Json&)> onResult = {});
-    /// Spelled as the workspace spells it.
-    std::string pathOf(const std::string& uri) { return session.workspace.files().get(pathOfUri(uri)).path; }
+    /// Spelled as the workspace spells it. If the document is open, the session then has its text.
+    std::string pathOf(const std::string& uri);
+    /// The key of the open document that the URI names, however it is encoded; otherwise the argument.
+    std::string knownUri(const std::string& uri) const;
+    /// Of the runs of every open file.
+    std::vector<ide::ResultLine> resultLines(const SourceFile& file);
     void markAllOutdated();
     /// As far as is known: the driver is not loaded only to find out.
     bool usesGpu() const { return (settings.device == "auto" ? defaultDevice : settings.device).starts_with("cuda"); }
@@ -95,7 +119,7 @@ struct Query {
     const Json& params;
     const Codec& codec = server.codec;
 
-    std::string uri() const { return params.at("textDocument").at("uri"); }
+    std::string uri() const { return server.knownUri(params.at("textDocument").at("uri")); }
     std::string path() const { return server.pathOf(uri()); }
     ide::View view() const { return server.session.view(path()); }
     /// Throws a Refusal if it cannot be read.
@@ -109,14 +133,38 @@ struct Query {
 
 struct RequestHandler {
     std::string_view method;
-    Json (*answer)(const Query& query);
-    /// It may go through a whole file or workspace, so other requests overtake it.
-    bool isSlow = false;
+    /// Gives the result as JSON text.
+    std::string (*answer)(const Query& query);
+    Pace pace = Pace::Quick;
 };
 
-// features.cpp and navigation.cpp
+/// For an answer that is short, or made in one go.
+template <Json (*answer)(const Query&)>
+std::string asText(const Query& query) {
+    return textOf(answer(query));
+}
+
+/// The array of all that `list` gives for the parts of the request's range.
+std::string listInParts(const Query& query, const std::function<Json(const ide::View&, const SourceRange&)>& list);
+
+/// The array of what `convert` makes of each element, with pauses.
+template <class Element, class Convert>
+std::string listWithPauses(const Query& query, const std::vector<Element>& elements, Convert convert) {
+    constexpr size_t step = 256;
+    constexpr size_t bytesPerElement = 100;
+    ArrayText text;
+    for (size_t done = 0; done < elements.size(); done += step) {
+        query.server.session.pause(elements.size() * bytesPerElement);
+        text.add(arrayOf(std::span(elements).subspan(done, std::min(step, elements.size() - done)), convert));
+    }
+    return text.take();
+}
+
+// actions.cpp, features.cpp, navigation.cpp and tokens.cpp
+std::span<const RequestHandler> actionHandlers();
 std::span<const RequestHandler> featureHandlers();
 std::span<const RequestHandler> navigationHandlers();
+std::span<const RequestHandler> tokenHandlers();
 
 // capabilities.cpp
 Json initialize(Server& server, const Json& params);
@@ -129,9 +177,14 @@ void openDocument(Server& server, const Json& params);
 void changeDocument(Server& server, const Json& params);
 void closeDocument(Server& server, const Json& params);
 void rereadDisk(Server& server, const Json& params);
+
+// diagnostics.cpp
 Diagnostics diagnosticsOf(Server& server, const std::string& path, const Document* document);
-/// Brings one document's diagnostics up to date, unless a message arrives first. Returns false if none needed it.
+/// Brings one document's diagnostics up to date, unless a pressing message arrives first. Returns false if none needed
+/// it.
 bool publishNext(Server& server);
+/// Has a client that pulls diagnostics do so again.
+void refreshDiagnostics(Server& server);
 
 // commands.cpp
 inline constexpr std::string_view commandNames[] = {
@@ -151,6 +204,7 @@ void startListing(Server& server, const Json& id, const std::string& uri, run::E
 void runLive(Server& server, const std::string& uri, Document& document);
 void stopLiveRuns(Server& server, const std::string& uri, Document& document);
 void cancelRun(Server& server, const Json& params);
+void stopAllRuns(Server& server);
 void showResults(Server& server, Document& document);
 Json describeRun(Server& server, const std::string& uri, const run::Report& report);
 Json threadJson(const run::ThreadPlace& place);

@@ -1,79 +1,140 @@
 #include "lsp/transport.h"
 
 #include "base/text.h"
-#include "platform/system.h"
 
 #include <algorithm>
-#include <cerrno>
+#include <charconv>
 #include <cstdio>
-#include <cstdlib>
-#include <thread>
+#include <optional>
 
 namespace slanglens::lsp {
 namespace {
 
-constexpr std::string_view cancelMethod = "$/cancelRequest";
+constexpr size_t none = std::string_view::npos;
+constexpr size_t maxMessageBytes = size_t{1} << 30;
+constexpr size_t maxHeaderBytes = 4096;
 
-void send(Json message) {
-    message["jsonrpc"] = "2.0";
-    // A file on disk need not be valid UTF-8, and messages quote files.
-    const std::string body = message.dump(-1, ' ', false, Json::error_handler_t::replace);
-    const std::string frame = concat("Content-Length: ", body.size(), "\r\n\r\n", body);
+void sendText(std::initializer_list<std::string_view> pieces) {
+    size_t length = 0;
+    for (const std::string_view piece : pieces)
+        length += piece.size();
+    std::string frame = concat("Content-Length: ", length, "\r\n\r\n");
+    frame.reserve(frame.size() + length);
+    for (const std::string_view piece : pieces)
+        frame += piece;
     std::fwrite(frame.data(), 1, frame.size(), stdout);
     std::fflush(stdout);
 }
 
-Message complaint(ErrorCode code, const char* text) {
-    return {.task = [=] { sendError(nullptr, code, text); }};
+void send(Json message) {
+    message["jsonrpc"] = "2.0";
+    sendText({textOf(message)});
+}
+
+Message complaint(ErrorCode code, const char* text, Json id = nullptr) {
+    return {.task = [=] { sendError(id, code, text); }};
+}
+
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
+    std::string result;
+    for (size_t at = 0; (at = text.find(old)) != none; text.remove_prefix(at + old.size()))
+        append(result, text.substr(0, at), replacement);
+    return result += text;
+}
+
+/// The top bits of the UTF-16 unit that is escaped at the start of the text; 0 if none is.
+unsigned surrogateBits(std::string_view text) {
+    unsigned unit = 0;
+    if (text.size() >= 6 && text.starts_with("\\u"))
+        std::from_chars(text.data() + 2, text.data() + 6, unit, 16);
+    return unit & 0xFC00;
+}
+
+/// Editors send what their buffers hold: half a surrogate pair, or a byte that is no UTF-8. To refuse that message
+/// would lose an edit, so each becomes a character of the same width.
+std::string withValidCharacters(std::string_view message) {
+    constexpr std::string_view replacementCharacter = "\xEF\xBF\xBD";
+    const Json valid = Json::parse(textOf(replaced(message, replacementCharacter, "\\ufffd")));
+    std::string text = replaced(valid.get_ref<const std::string&>(), replacementCharacter, "?");
+    for (size_t at = 0; (at = text.find('\\', at)) != none; at += 2) {
+        const std::string_view rest = std::string_view(text).substr(at);
+        if (surrogateBits(rest) == 0xD800 && surrogateBits(rest.substr(6)) == 0xDC00)
+            at += 6;
+        else if (surrogateBits(rest) == 0xD800 || surrogateBits(rest) == 0xDC00)
+            text.replace(at + 2, 4, "fffd");
+    }
+    return text;
+}
+
+bool nestsWithin(const Json& json, int depth) {
+    return !json.is_structured() ||
+           (depth > 0 && std::ranges::all_of(json, [&](const Json& inner) { return nestsWithin(inner, depth - 1); }));
 }
 
 Message parseMessage(std::string_view text) {
-    // Copying a value recurses, so no deeper one may get in.
-    constexpr int maxDepth = 100;
-    const auto isShallow = [](int depth, Json::parse_event_t, const Json&) { return depth < maxDepth; };
-    Json json = Json::parse(text, isShallow, false);
+    Json json = Json::parse(text, nullptr, false);
+    if (json.is_discarded())
+        json = Json::parse(withValidCharacters(text), nullptr, false);
     if (json.is_discarded())
         return complaint(ErrorCode::ParseError, "the message is not JSON");
-    if (!json.is_object() || (json.contains("method") ? !json["method"].is_string() : !json.contains("id")))
+    if (!json.is_object() || (json.contains("method") ? !json["method"].is_string() : !json.contains("id")) ||
+        json["id"].is_structured() || json["id"].is_boolean())
         return complaint(ErrorCode::InvalidRequest, "the message is not a request, a notification or a response");
+    // Copying a value recurses, so no deeper one may get in.
+    constexpr int maxDepth = 100;
+    if (!nestsWithin(json, maxDepth))
+        return complaint(ErrorCode::InvalidRequest, "the message nests too deeply", json["id"]);
     std::string method = json.value("method", "");
     Json body = std::move(json[method.empty() ? "result" : "params"]);
     return {std::move(method), std::move(json["id"]), std::move(body)};
 }
 
-size_t contentLength(std::string headers) {
-    std::ranges::transform(headers, headers.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    constexpr std::string_view key = "content-length:";
-    const size_t at = headers.find(key);
-    return at == std::string::npos ? 0 : std::strtoull(headers.c_str() + at + key.size(), nullptr, 10);
+/// The value after the last `key`, in lower case. What a broken message left over may come before the headers.
+std::string headerValue(std::string_view headers, std::string_view key) {
+    std::string text(headers.substr(headers.size() - std::min(headers.size(), maxHeaderBytes)));
+    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const size_t at = text.rfind(key);
+    text.erase(0, at == none ? none : text.find_first_not_of(" \t\"", at + key.size()));
+    return text.substr(0, text.find_first_of(" \t\";\r"));
 }
 
-void readInput(Inbox& inbox) {
-    std::string input;
-    std::vector<char> chunk(size_t{1} << 16);
-    while (const size_t count = platform::readInput(chunk)) {
-        input.append(chunk.data(), count);
-        inbox.post(takeMessages(input));
-    }
-    inbox.post({{"exit"}});
+std::optional<size_t> contentLength(std::string_view headers) {
+    const std::string digits = headerValue(headers, "content-length:");
+    size_t length = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), length);
+    const bool isValid = error == std::errc() && *end == '\0' && length <= maxMessageBytes;
+    return isValid ? std::optional(length) : std::nullopt;
 }
 
 } // namespace
 
 std::vector<Message> takeMessages(std::string& input) {
     std::vector<Message> messages;
-    size_t start = 0;
-    for (size_t blank = 0; (blank = input.find("\r\n\r\n", start)) != std::string::npos;) {
-        const size_t body = blank + 4;
-        const size_t length = contentLength(input.substr(start, blank - start));
-        if (length > input.size() - body)
+    std::string_view rest = input;
+    for (size_t blank = 0; true;) {
+        if ((blank = rest.find("\r\n\r\n")) == none) {
+            rest.remove_prefix(rest.size() - std::min(rest.size(), maxHeaderBytes));
             break;
-        messages.push_back(parseMessage(std::string_view(input).substr(body, length)));
-        start = body + length;
+        }
+        const std::string_view headers = rest.substr(0, blank);
+        const std::optional<size_t> length = contentLength(headers);
+        const std::string_view body = rest.substr(blank + 4, length.value_or(0));
+        if (body.size() < length)
+            break;
+        const std::string charset = headerValue(headers, "charset=");
+        if (!length)
+            messages.push_back(complaint(ErrorCode::ParseError, "the message has no valid Content-Length"));
+        else if (!charset.empty() && charset != "utf-8" && charset != "utf8")
+            messages.push_back(complaint(ErrorCode::ParseError, "the message's charset is not utf-8"));
+        else
+            messages.push_back(parseMessage(body));
+        rest.remove_prefix(blank + 4 + body.size());
     }
-    input.erase(0, start);
+    input.erase(0, input.size() - rest.size());
     return messages;
 }
+
+std::string textOf(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 const Json& lookup(const Json& json, std::initializer_list<const char*> keys) {
     static const Json missing;
@@ -94,67 +155,21 @@ void sendRequest(const Json& id, std::string_view method, Json params) {
     send(std::move(request));
 }
 
-void sendResult(const Json& id, Json result) { send({{"id", id}, {"result", std::move(result)}}); }
+void sendResult(const Json& id, const Json& result) { sendResultText(id, textOf(result)); }
+
+void sendResultText(const Json& id, std::string_view result) {
+    sendText({R"({"jsonrpc":"2.0","id":)", textOf(id), R"(,"result":)", result, "}"});
+}
 
 void sendError(const Json& id, ErrorCode code, std::string_view message) {
     send({{"id", id}, {"error", {{"code", static_cast<int>(code)}, {"message", message}}}});
 }
 
-std::shared_ptr<Inbox> Inbox::listen() {
-    auto inbox = std::make_shared<Inbox>();
-    // A blocked read cannot be interrupted, so the thread ends with the process.
-    std::thread([inbox] { readInput(*inbox); }).detach();
-    return inbox;
-}
-
-void Inbox::post(std::vector<Message> messages) {
-    std::unique_lock lock(mutex_);
-    for (Message& message : messages) {
-        const auto isTarget = [&](const Message& other) {
-            return other.isRequest() && other.id == lookup(message.body, {"id"});
-        };
-        const auto target =
-            message.method == cancelMethod ? std::ranges::find_if(messages_, isTarget) : messages_.end();
-        if (target != messages_.end())
-            target->isCancelled = true;
-        else
-            messages_.push_back(std::move(message));
-    }
-    size_ = messages_.size();
-    lock.unlock();
-    arrived_.notify_one();
-}
-
-Message Inbox::take(const std::function<bool(const Message&)>& isQuick) {
-    std::unique_lock lock(mutex_);
-    arrived_.wait(lock, [&] { return !messages_.empty(); });
-    lock.unlock();
-    if (std::optional<Message> quick = takeQuick(isQuick))
-        return std::move(*quick);
-    lock.lock();
-    return remove(messages_.begin());
-}
-
-std::optional<Message> Inbox::takeQuick(const std::function<bool(const Message&)>& isQuick) {
-    const std::lock_guard lock(mutex_);
-    for (auto at = messages_.begin(); at != messages_.end() && at->isRequest(); ++at)
-        if (at->isCancelled || isQuick(*at))
-            return remove(at);
-    return std::nullopt;
-}
-
-bool Inbox::holdsCancellation(const Json& id) {
-    const std::lock_guard lock(mutex_);
-    return std::ranges::any_of(messages_, [&](const Message& message) {
-        return message.method == cancelMethod && lookup(message.body, {"id"}) == id;
-    });
-}
-
-Message Inbox::remove(const std::deque<Message>::iterator& place) {
-    Message message = std::move(*place);
-    messages_.erase(place);
-    size_ = messages_.size();
-    return message;
+void ArrayText::add(const Json& elements) {
+    if (elements.empty())
+        return;
+    const std::string text = textOf(elements);
+    append(text_, text_.size() > 1 ? "," : "", std::string_view(text).substr(1, text.size() - 2));
 }
 
 } // namespace slanglens::lsp

@@ -1,16 +1,10 @@
 #pragma once
 
-// JSON-RPC on standard input and output.
+// JSON-RPC: from bytes to messages, and from messages to standard output.
 
 #include "run/json.h"
 
-#include <atomic>
-#include <condition_variable>
-#include <deque>
 #include <functional>
-#include <memory>
-#include <mutex>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -26,10 +20,10 @@ struct Message {
     Json id;
     /// The parameters, or a response's result.
     Json body;
-    /// A $/cancelRequest overtook it in the queue.
-    bool isCancelled = false;
     /// Work that another thread hands to the server's; the other fields are then unused.
     std::function<void()> task;
+    /// A $/cancelRequest overtook it in the queue.
+    bool isCancelled = false;
 
     bool isRequest() const { return !method.empty() && !id.is_null(); }
 };
@@ -45,36 +39,28 @@ enum class ErrorCode : int32_t {
     InternalError = -32603,
     ServerNotInitialized = -32002,
     RequestCancelled = -32800,
+    ContentModified = -32801,
     RequestFailed = -32803,
 };
 
 void sendNotification(std::string_view method, Json params);
 void sendRequest(const Json& id, std::string_view method, Json params);
-void sendResult(const Json& id, Json result);
+void sendResult(const Json& id, const Json& result);
+/// The result is JSON already.
+void sendResultText(const Json& id, std::string_view result);
 void sendError(const Json& id, ErrorCode code, std::string_view message);
 
-/// Messages that wait for the server's thread. Any thread may use it.
-class Inbox {
-public:
-    /// Fills the inbox from standard input, on a thread of its own. The end of the input arrives as "exit".
-    static std::shared_ptr<Inbox> listen();
+/// Bytes that are no UTF-8 are replaced: a file on disk may hold them, and messages quote files.
+std::string textOf(const Json& json);
 
-    void post(std::vector<Message> messages);
-    bool empty() const { return size_ == 0; }
-    /// Waits for the next message. Among requests that no edit separates, the quick ones go first.
-    Message take(const std::function<bool(const Message&)>& isQuick);
-    /// A quick request that no edit comes before, if one is waiting.
-    std::optional<Message> takeQuick(const std::function<bool(const Message&)>& isQuick);
-    /// Whether a cancellation of a request that was already taken is waiting.
-    bool holdsCancellation(const Json& id);
+/// A long array, turned into text a part at a time so that no one step takes long.
+class ArrayText {
+public:
+    void add(const Json& elements);
+    std::string take() { return std::move(text_ += ']'); }
 
 private:
-    Message remove(const std::deque<Message>::iterator& place);
-
-    std::mutex mutex_;
-    std::condition_variable arrived_;
-    std::deque<Message> messages_;
-    std::atomic<size_t> size_ = 0;
+    std::string text_ = "[";
 };
 
 } // namespace slanglens::lsp

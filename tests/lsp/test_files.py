@@ -120,3 +120,10 @@ def test_fixes_record_a_search_path_and_a_macro_from_python(client, slanglens, p
     document.wait_for_codes()
     assert slanglens("check", "src/a.slang").marks == []
     assert set((project or "").split()) - {"["} <= set((slanglens.folder / "slanglens.toml").read_text().split())
+
+
+def test_a_typo_does_not_make_a_file_part_of_its_includer(client, slanglens):
+    slanglens.write("all.slang", '#include "a.slang"\n')
+    document = client.open("a.slang", "// @run f()\nint f() { return typo; }\n")
+    document.wait_for_codes("undefined-name")
+    assert document.ask("codeLens")

@@ -204,3 +204,37 @@ def test_costs_are_shown_on_their_lines(client):
     assert document.command("run", line=0)["findings"] == []
     [found] = client.execute(document.actions(0)["Run f as on line 1 and find its costs"]["command"])["findings"]
     assert "uncoalesced" in found["code"] and found["range"]["start"]["line"] == 2
+
+
+def test_a_file_that_the_launch_uses_shows_its_values(client):
+    helper = client.open("helper.slang", "int twice(int x)\n{\n    int y = 2 * x;\n    return y;\n}\n")
+    source = "import helper;\n// @run f(x = 4)\nint f(int x) { return twice(x); }\n"
+    first, second = client.open("a.slang", source), client.open("b.slang", source.replace("4", "5"))
+    first.command("run", line=1)
+    assert helper.results() == [(2, "y = 8"), (3, "returns 8")]
+    assert "y = 8" in helper.ask("hover", "y = 2")["contents"]["value"]
+    second.command("run", line=1)
+    helper.splice(0, 0, "\n")
+    assert helper.results() == [(3, "(stale) y = 10"), (4, "(stale) returns 10")]
+    second.close()
+    assert helper.results() == []
+
+
+def test_values_in_another_file_are_drawn_and_go_stale(drawing_client):
+    helper = drawing_client.open(
+        "helper.slang", "int one(int x)\n{\n    if (x > 9)\n        x = 0;\n    return 1;\n}\n"
+    )
+    user = drawing_client.open("a.slang", "import helper;\n// @run f()\nint f() { return one(4); }\n")
+    user.command("run", line=1)
+    assert decorations(helper, lambda d: d["uri"] == helper.uri and d["results"])["skipped"] == [3]
+    user.replace("4", "5")
+    decorations(helper, lambda d: d["uri"] == helper.uri and d["results"][0]["tone"] == "stale")
+
+
+def test_printed_text_stays_text(drawing_client):
+    printed = "```\\n![x](command:y)"
+    document = drawing_client.open("a.slang", f'// @run f()\nvoid f()\n{{\n    printf("a\\fb\\n{printed}");\n}}')
+    document.command("run", line=0)
+    [shown] = [r for r in decorations(document, lambda d: d["results"])["results"] if r["label"].startswith("a")]
+    assert shown["label"] == "a b …"
+    assert shown["details"] == "````text\na\fb\n```\n![x](command:y)\n````"

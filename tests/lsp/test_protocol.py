@@ -37,7 +37,7 @@ def test_bad_messages_get_errors_and_the_server_goes_on(client):
     )
     client.notify("textDocument/didChange", {"textDocument": {"uri": "file:///not/open"}})
     assert error_code(client, "textDocument/hover", {"textDocument": 7}) == -32602
-    assert [m["error"]["code"] for m in client.received if "error" in m] == [-32700, -32600, -32600, -32601, -32602]
+    assert [m["error"]["code"] for m in client.received if "error" in m] == [-32700, -32600, -32600, -32600, -32602]
     document = client.open("a.slang", BROKEN)
     assert document.ask("hover", position={"line": 99, "character": 99}) is None
     document.wait_for_codes("undefined-name")
@@ -163,7 +163,7 @@ def test_a_library_definition_opens_as_a_file(client):
 
 
 def test_a_library_name_gets_its_documentation_when_it_is_chosen(client):
-    items = client.open("a.slang", "void f() { smo }").ask("completion", " }")
+    items = client.open("a.slang", "void f() { smo }").ask("completion", " }")["items"]
     item = next(item for item in items if item["label"] == "smoothstep")
     assert client.request("completionItem/resolve", item)["documentation"]["value"]
 
@@ -214,3 +214,96 @@ def test_status_notifications(start_server):
         (5, "value"),
     ]
     assert document.results() == []
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        b"Content-Type: x",
+        b"Content-Length: two",
+        b"Content-Length: -2",
+        b"Content-Length: 99999999999999999999",
+        b"Content-Length: 2\r\nContent-Type: application/vscode-jsonrpc; charset=latin1",
+    ],
+)
+def test_bad_headers_get_an_error_and_the_next_message_is_read(client, headers):
+    client.process.stdin.write(headers + b"\r\n\r\n{}")
+    assert error_code(client, "$/unknown", {}) == -32601
+    assert [m["error"]["code"] for m in client.received if "error" in m] == [-32700, -32601]
+
+
+def test_headers_in_any_case_and_order_and_a_message_in_pieces(client):
+    body = b'{"jsonrpc": "2.0", "id": "text", "method": "shutdown"}'
+    for byte in b"Content-Type: application/vscode-jsonrpc; charset=utf8\r\ncontent-length: %d\r\n\r\n%s" % (
+        len(body),
+        body,
+    ):
+        client.process.stdin.write(bytes([byte]))
+        client.process.stdin.flush()
+    assert client.result({"id": "text"}) is None
+
+
+def test_what_comes_too_early_too_late_or_for_nothing_is_dropped(start_server):
+    client = start_server()
+    early = client.open("early.slang", BROKEN)
+    client.initialize()
+    assert error_code(client, "initialize", {}) == -32600
+    assert error_code(client, "textDocument/diagnostic", early.identifier) == -32803
+    client.send({"method": "$/cancelRequest", "params": {"id": 1}}, {"method": "$/setTrace"}, {"id": 99, "result": 0})
+    client.request("shutdown", None)
+    client.open("late.slang", BROKEN)
+    client.notify("exit", None)
+    assert client.process.wait() == 0
+    assert not any("method" in m for m in client.received)
+
+
+def test_a_client_gets_only_what_it_declares(start_server):
+    hover = {"contentFormat": ["markdown"]}
+    client = start_server().initialize(
+        {"textDocument": {"hover": hover, "rename": {}, "signatureHelp": {}, "codeAction": {}}}
+    )
+    assert client.capabilities["renameProvider"] is True
+    document = client.open("a.slang", "/// *One*\nint g(int a) { return g(a); }")
+    [signature] = document.ask("signatureHelp", "a);")["signatures"]
+    assert signature["parameters"] == [{"label": "int a"}]
+    assert signature["documentation"] == {"kind": "plaintext", "value": "*One*"}
+    assert {action["command"] for action in document.actions("return").values()} == {
+        "slanglens.run",
+        "slanglens.toggleLive",
+    }
+
+
+def test_code_actions_are_chosen_by_whole_kinds(client):
+    document = client.open("a.slang", "void f() {}")
+    for only, is_offered in [("source", True), ("source.run", True), ("sour", False), ("quickfix", False)]:
+        assert bool(document.ask("codeAction", range=document.whole(), context={"only": [only]})) == is_offered
+
+
+def test_search_paths_and_symbols_follow_the_workspace_folders(start_server, slanglens, tmp_path_factory):
+    client = start_server().initialize(slang={"additionalSearchPaths": ["lib"]})
+    other = tmp_path_factory.mktemp("other")
+    (other / "lib").mkdir()
+    (other / "lib/one.slang").write_text("int one() { return 1; }")
+    document = client.open("a.slang", "import one;")
+    document.wait_for_codes("import-failed")
+    for added, removed, codes in [(other, slanglens.folder, []), (slanglens.folder, other, ["import-failed"])]:
+        event = {"added": [{"uri": added.as_uri()}], "removed": [{"uri": removed.as_uri()}]}
+        client.notify("workspace/didChangeWorkspaceFolders", {"event": event})
+        document.wait_for_codes(*codes)
+        assert len(client.request("workspace/symbol", {"query": "one"})) == 1 - len(codes)
+
+
+def test_a_client_that_pulls_is_told_when_the_disk_changes(start_server):
+    client = start_server().initialize(
+        {"textDocument": {"diagnostic": {}}, "workspace": {"diagnostics": {"refreshSupport": True}}}
+    )
+    client.wait(lambda m: m.get("method") == "workspace/diagnostic/refresh")
+    client.notify("workspace/didChangeWatchedFiles", {"changes": []})
+    client.wait(lambda m: m.get("method") == "workspace/diagnostic/refresh", len(client.received))
+
+
+def test_a_tab_size_out_of_range_is_taken_as_the_nearest(client):
+    document = client.open("a.slang", "void f()\n{\nf();\n}\n")
+    for size, width in [(0, 1), (2**31 - 1, 16)]:
+        [edit] = document.ask("formatting", options={"tabSize": size, "insertSpaces": True})
+        assert edit["newText"] == "\n" + " " * width

@@ -7,7 +7,6 @@
 #include "ide/directives.h"
 #include "ide/formatting.h"
 #include "ide/hierarchy.h"
-#include "ide/highlighting.h"
 #include "ide/hints.h"
 #include "ide/references.h"
 #include "ide/rename.h"
@@ -59,7 +58,7 @@ void putOne(Out out, const ide::Symbol& symbol) {
 }
 void putOne(Out out, const ide::Calls& calls) { put(out, calls.function, calls.sites); }
 void putOne(Out out, const ide::Highlight& name) {
-    put(out, name.range, name.kind, name.isDeclaration, name.isReadOnly, name.isLibrary);
+    put(out, name.begin, name.end, name.kind, name.isDeclaration, name.isReadOnly, name.isLibrary);
 }
 void putOne(Out out, const ide::Hint& hint) { put(out, hint.offset, hint.label); }
 void putOne(Out out, const ide::Runnable& runnable) { put(out, runnable.range, runnable.fullTitle); }
@@ -94,7 +93,9 @@ void inSession(At at, Out out) {
     put(out, ask(at.session, at.path, at.offset));
 }
 
-void complete(At at, Out out) { put(out, ide::complete(at.session, at.path, at.offset, ide::Trigger::Request)); }
+void complete(At at, Out out) {
+    put(out, ide::complete(at.session, at.path, at.offset, ide::Trigger::Request).candidates);
+}
 
 void signatureHelp(At at, Out out) {
     const ide::SignatureHelp help = ide::signatureHelp(at.session, at.path, at.offset);
@@ -103,7 +104,13 @@ void signatureHelp(At at, Out out) {
 
 void quickFixes(At at, Out out) {
     const Diagnostics diagnostics = ide::diagnostics(at.session, at.path);
-    put(out, ide::quickFixes(at.session, {at.whole().file, at.offset, at.offset}, diagnostics));
+    put(out, ide::quickFixes(at.session, at.editor.symbols, {at.whole().file, at.offset, at.offset}, diagnostics));
+}
+
+void semanticTokens(At at, Out out) {
+    ide::FileHighlights& highlights = at.editor.highlights[at.path];
+    highlights.update(at.session, at.path);
+    put(out, highlights.all());
 }
 
 constexpr Feature all[] = {
@@ -113,7 +120,7 @@ constexpr Feature all[] = {
     {"signature help", signatureHelp},
     {"definition", inView<ide::definition>},
     {"type definition", inView<ide::typeDefinition>},
-    {"highlights", inView<ide::highlights>},
+    {"highlights", inSession<ide::highlights>},
     {"prepare rename", inView<ide::prepareRename>},
     {"call hierarchy", inView<ide::functionAt>},
     {"type hierarchy", inView<ide::typeAt>},
@@ -121,13 +128,13 @@ constexpr Feature all[] = {
     {"supertypes", inView<ide::supertypes>},
     {"selection ranges", inView<ide::enclosingRanges>},
     {"run actions", inView<ide::runnablesAt>},
-    {"semantic tokens", [](At at, Out out) { put(out, ide::highlight(at.view(), 0, at.whole().end)); }},
+    {"semantic tokens", semanticTokens},
     {"inlay hints", [](At at, Out out) { put(out, ide::inlayHints(at.view(), 0, at.whole().end, {})); }},
-    {"outline", [](At at, Out out) { put(out, ide::documentSymbols(at.view())); }},
-    {"code lenses", [](At at, Out out) { put(out, ide::runnables(at.view())); }},
+    {"outline", [](At at, Out out) { put(out, ide::documentSymbols(at.view(), at.whole())); }},
+    {"code lenses", [](At at, Out out) { put(out, ide::runnables(at.view(), at.whole())); }},
     {"links", [](At at, Out out) { put(out, ide::fileLinks(at.view())); }},
     {"inactive lines", [](At at, Out out) { put(out, at.view().root.unit().inactiveRanges()); }},
-    {"folding", [](At at, Out out) { put(out, ide::folds(*at.whole().file)); }},
+    {"folding", [](At at, Out out) { put(out, ide::folds(at.session, at.path)); }},
     {"formatting", [](At at, Out out) { put(out, ide::formattingEdits(at.whole(), 4, false)); }, true},
     {"quick fixes", quickFixes, true},
     {"references", [](At at, Out out) { put(out, ide::references(at.session, at.path, at.offset, true)); }, true},
@@ -138,11 +145,6 @@ constexpr Feature all[] = {
 };
 
 } // namespace
-
-SourceRange Cursor::whole() const {
-    const SourcePointer file = session.text(path);
-    return {file, 0, static_cast<uint32_t>(file->text().size())};
-}
 
 std::string Feature::ask(const Cursor& cursor) const {
     std::string out;

@@ -2,19 +2,28 @@
 
 // Each editor feature's answer as text, so that two sessions can be compared.
 
-#include "ide/session.h"
+#include "ide/highlighting.h"
+#include "ide/source_text.h"
 
 #include <span>
 
 namespace slanglens::replay {
 
+/// What a server keeps from one edit to the next.
+struct Editor {
+    ide::Session session;
+    ide::SymbolIndex symbols;
+    Map<std::string, ide::FileHighlights> highlights;
+};
+
 struct Cursor {
-    ide::Session& session;
+    Editor& editor;
     const std::string& path;
     uint32_t offset = 0;
+    ide::Session& session = editor.session;
 
     ide::View view() const { return session.view(path); }
-    SourceRange whole() const;
+    SourceRange whole() const { return ide::wholeOf(session.text(path)); }
 };
 
 struct Feature {

@@ -1,6 +1,5 @@
 #include "episode.h"
 
-#include "answers.h"
 #include "base/text.h"
 #include "ide/completion.h"
 #include "ide/diagnostics.h"
@@ -11,13 +10,12 @@
 #include <cstdio>
 #include <fstream>
 #include <random>
+#include <utility>
 
 namespace slanglens::replay {
 namespace {
 
 using syntax::Token;
-
-constexpr size_t statesPerEpisode = 25;
 
 std::vector<Token> tokensOf(std::string_view text) {
     std::vector<Token> tokens = syntax::lexWithComments(text);
@@ -47,9 +45,9 @@ struct Probe {
 
 class Episode {
 public:
-    Episode(const Plan& plan, ide::Session& session, Tally& tally)
-        : plan_(plan), session_(session), tally_(tally), random_(plan.seed << 32 ^ tally.episodes),
-          subject_(plan.subjects[tally.episodes % plan.subjects.size()]) {}
+    Episode(const Plan& plan, Editor& editor, Tally& tally)
+        : plan_(plan), editor_(editor), session_(editor.session), tally_(tally),
+          random_(plan.seed << 32 ^ tally.episodes), subject_(plan.subjects[tally.episodes % plan.subjects.size()]) {}
 
     void play() {
         session_.workspace.setOptions(subject_.options);
@@ -62,6 +60,7 @@ public:
         original_ = session_.text(path_);
         tokens_ = tokensOf(original_->text());
         ide::diagnostics(session_, path_);
+        chooseLength();
         if (tokens_.empty())
             compare(0);
         else if (kind < 4)
@@ -73,6 +72,7 @@ public:
         note("closing");
         session_.close(path_);
         session_.close(main_);
+        editor_.highlights.clear();
         if (!plan_.keepFolder.empty() && !hasDiffered_)
             std::remove(keptPath().c_str());
     }
@@ -83,6 +83,14 @@ private:
     void note(std::string_view what) {
         std::snprintf(tally_.doing, sizeof tally_.doing, "%s",
                       concat("episode ", tally_.episodes, ", ", place_.empty() ? path_ : place_, ": ", what).c_str());
+    }
+
+    /// Each state costs a cold check of all the text, so a long program gets fewer.
+    void chooseLength() {
+        size_t bytes = 1;
+        for (const SourcePointer& source : session_.view(main_).root.sources())
+            bytes += source->text().size();
+        length_ = std::clamp<size_t>(150'000 / bytes, 6, 40);
     }
 
     /// The edits go to a file that the subject imports or includes, while the subject stays open.
@@ -98,8 +106,8 @@ private:
     /// Takes out a run of tokens, or all from there on, and types the run again.
     void type(bool keepsRest) {
         const std::string& text = original_->text();
-        const size_t first = std::max(below(tokens_.size() + statesPerEpisode), statesPerEpisode) - statesPerEpisode;
-        const size_t last = std::min(first + statesPerEpisode, tokens_.size()) - 1;
+        const size_t first = std::max(below(tokens_.size() + length_), length_) - length_;
+        const size_t last = std::min(first + length_, tokens_.size()) - 1;
         const std::string rest = keepsRest ? text.substr(tokens_[last].end) : "";
         for (const Token& token : std::span(tokens_).subspan(first, last + 1 - first)) {
             // Some keystrokes are followed by a hover alone, which leaves the work of an edit half done.
@@ -114,7 +122,7 @@ private:
 
     /// Deletions that pile up, and now and then are all undone at once.
     void wearDown() {
-        for (size_t state = 0; state < statesPerEpisode; ++state) {
+        for (size_t state = 0; state < length_; ++state) {
             std::string text = session_.text(path_)->text();
             const std::vector<Token> tokens = tokensOf(text);
             const Token token = tokens.empty() || below(6) == 0 ? Token() : tokens[below(tokens.size())];
@@ -126,7 +134,7 @@ private:
     void deleteOneAtATime() {
         const bool isClean = errorsOf(session_.view(path_)).empty();
         const std::vector<Probe> probes = isClean ? chooseProbes() : std::vector<Probe>();
-        for (size_t state = 0; state < statesPerEpisode; ++state) {
+        for (size_t state = 0; state < length_; ++state) {
             const Token& token = tokens_[below(tokens_.size())];
             edit(original_->text(), token.begin);
             const bool isInBody = session_.view(path_).bodyAt(token.begin) != nullptr;
@@ -163,7 +171,8 @@ private:
         note("asking another function");
         const uint32_t end = probe.name.end - (deleted.begin < probe.name.begin ? deleted.end - deleted.begin : 0);
         const std::optional<ide::Hover> hover = ide::hover(session_.view(path_), end - 1);
-        const std::vector<ide::Candidate> offered = ide::complete(session_, path_, end, ide::Trigger::Request);
+        const std::vector<ide::Candidate> offered =
+            ide::complete(session_, path_, end, ide::Trigger::Request).candidates;
         const bool survives = hover && (!isInBody || hover->description.code == probe.hover) &&
                               std::ranges::count(offered, probe.name.text(), &ide::Candidate::name) > 0;
         ++tally_.probes;
@@ -213,10 +222,10 @@ private:
             if (isWide || !feature.isWide)
                 asked.push_back(&feature);
 
-        ide::Session cold;
-        cold.workspace.setOptions(subject_.options);
+        Editor cold;
+        cold.session.workspace.setOptions(subject_.options);
         for (const std::string& path : {main_, path_})
-            cold.edit(path, session_.text(path)->text());
+            cold.session.edit(path, session_.text(path)->text());
         std::vector<std::string> expected;
         for (const Feature* feature : asked) {
             note(concat(feature->name, ", cold"));
@@ -224,16 +233,16 @@ private:
         }
 
         // Diagnostics decide through which file a header is seen.
-        if (cold.rootPathOf(path_) != session_.rootPathOf(path_))
+        if (cold.session.rootPathOf(path_) != session_.rootPathOf(path_))
             ide::diagnostics(session_, path_);
         for (size_t turn = 0, start = below(asked.size()); turn < asked.size(); ++turn) {
             const size_t index = (start + turn) % asked.size();
-            expect(*asked[index], {session_, path_, cursor}, expected[index]);
+            expect(*asked[index], {editor_, path_, cursor}, expected[index]);
         }
         if (path_ != main_)
             for (const Feature& feature : features())
                 if (feature.name == "diagnostics" || feature.name == "semantic tokens")
-                    expect(feature, {session_, main_}, feature.ask({cold, main_}));
+                    expect(feature, {editor_, main_}, feature.ask({cold, main_}));
     }
 
     void expect(const Feature& feature, const Cursor& cursor, const std::string& cold) {
@@ -242,12 +251,14 @@ private:
         if (warm == cold)
             return;
         ++tally_.differences;
+        if (std::exchange(hasDiffered_, true))
+            return;
         std::printf("DIFFERENCE in %s\n  warm: %.300s\n  cold: %.300s\n", tally_.doing,
                     firstDifference(warm, cold).c_str(), firstDifference(cold, warm).c_str());
-        hasDiffered_ = true;
     }
 
     const Plan& plan_;
+    Editor& editor_;
     ide::Session& session_;
     Tally& tally_;
     std::mt19937_64 random_;
@@ -257,6 +268,8 @@ private:
     std::string path_;
     SourcePointer original_;
     std::vector<Token> tokens_;
+    /// In states.
+    size_t length_ = 0;
     /// Of the latest edit.
     std::string place_;
     bool hasDiffered_ = false;
@@ -264,6 +277,6 @@ private:
 
 } // namespace
 
-void playEpisode(const Plan& plan, ide::Session& session, Tally& tally) { Episode(plan, session, tally).play(); }
+void playEpisode(const Plan& plan, Editor& editor, Tally& tally) { Episode(plan, editor, tally).play(); }
 
 } // namespace slanglens::replay

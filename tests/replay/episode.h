@@ -2,7 +2,7 @@
 
 // A few dozen edits of one file, each followed by every question. The seed and the episode's number decide them all.
 
-#include "ide/session.h"
+#include "answers.h"
 
 #include <cstdint>
 
@@ -45,7 +45,7 @@ struct Tally {
     char doing[512] = {};
 };
 
-/// Plays episode `tally.episodes`, and leaves the session with no file open.
-void playEpisode(const Plan& plan, ide::Session& session, Tally& tally);
+/// Plays episode `tally.episodes`, and leaves the editor with no file open.
+void playEpisode(const Plan& plan, Editor& editor, Tally& tally);
 
 } // namespace slanglens::replay

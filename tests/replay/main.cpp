@@ -35,12 +35,12 @@ double residentMebibytes() {
 
 [[noreturn]] void playOn(const Plan& plan, uint64_t states, Progress& progress) {
     platform::runOnLargeStacks(1, [&] {
-        ide::Session session;
+        Editor editor;
         for (Tally& tally = progress.tally; tally.states < states; ++tally.episodes) {
             const itimerval limit{.it_value = {.tv_sec = secondsPerEpisode}};
             setitimer(ITIMER_VIRTUAL, &limit, nullptr);
             const uint64_t sample = tally.states * memorySamples / states;
-            playEpisode(plan, session, tally);
+            playEpisode(plan, editor, tally);
             progress.mebibytes[sample] = residentMebibytes();
         }
     });

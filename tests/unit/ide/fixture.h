@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ide/session.h"
+#include "ide/source_text.h"
 
 #include <doctest/doctest.h>
 
@@ -17,7 +18,7 @@ struct Fixture {
     uint32_t offset = 0;
 
     View view() { return session.view(path); }
-    uint32_t size() { return static_cast<uint32_t>(session.text(path)->text().size()); }
+    SourceRange whole() { return wholeOf(session.text(path)); }
 };
 
 /// What a feature gives at the cursor, as text.

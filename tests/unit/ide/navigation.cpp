@@ -12,7 +12,7 @@ namespace {
 std::string defined(Fixture& at) { return show(definition(at.view(), at.offset)); }
 std::string typeDefined(Fixture& at) { return show(typeDefinition(at.view(), at.offset)); }
 std::string used(Fixture& at) { return show(references(at.session, at.path, at.offset, false)); }
-std::string highlighted(Fixture& at) { return show(highlights(at.view(), at.offset)); }
+std::string highlighted(Fixture& at) { return show(highlights(at.session, at.path, at.offset)); }
 std::string implemented(Fixture& at) { return show(implementations(at.session, at.path, at.offset)); }
 std::string renamed(Fixture& at) { return applied(rename(at.session, at.path, at.offset, "fresh")); }
 
@@ -21,7 +21,7 @@ std::string showSymbols(const std::vector<Symbol>& symbols) {
         return symbol.name + (symbol.children.empty() ? "" : concat('{', showSymbols(symbol.children), '}'));
     });
 }
-std::string outlined(Fixture& at) { return showSymbols(documentSymbols(at.view())); }
+std::string outlined(Fixture& at) { return showSymbols(documentSymbols(at.view(), at.whole())); }
 std::string searched(Fixture& at) { return showSymbols(SymbolIndex().search(at.session, "bx", 2)); }
 std::string above(Fixture& at) { return showSymbols(supertypes(at.view(), at.offset)); }
 std::string below(Fixture& at) { return showSymbols(subtypes(at.session, at.path, at.offset)); }
@@ -33,7 +33,7 @@ std::string callers(Fixture& at) { return showCalls(incomingCalls(at.session, at
 std::string callees(Fixture& at) { return showCalls(outgoingCalls(at.view(), at.offset)); }
 
 std::string folded(Fixture& at) {
-    return join(folds(*at.view().file), " ",
+    return join(folds(at.session, at.path), " ",
                 [](const Fold& fold) { return concat(fold.firstLine + 1, '-', fold.lastLine + 1); });
 }
 
@@ -109,14 +109,44 @@ TEST_CASE("rename reaches @run and @expect lines") {
           "}");
 }
 
+TEST_CASE("rename reaches the bodies of macros") {
+    check(renamed, "#define CALL g() + g()\nint $0g() { return 1; }\nint f() { return CALL; }",
+          "#define CALL fresh() + fresh()\nint fresh() { return 1; }\nint f() { return CALL; }");
+    check(renamed, "#define UNUSED g()\n#define OTHER(g) g\nvoid $0g() {}",
+          "#define UNUSED fresh()\n#define OTHER(g) g\nvoid fresh() {}");
+    check(renamed, "#define A(s) s.a\nstruct S { int $0a; }\nint f(S s) { return A(s); }",
+          "#define A(s) s.fresh\nstruct S { int fresh; }\nint f(S s) { return A(s); }");
+    check(renamed, "#define X x\nint f(int $0x) { return X; }\nint g(int x) { return X; }",
+          "refused: the macro at /slanglens-fixture/main.slang:1 may mean something else by this name, so it cannot be "
+          "renamed safely");
+    check(renamed, "#define GET(a) a##1\nstatic int $0x1;\nint f() { return GET(x); }",
+          "refused: a macro used at /slanglens-fixture/main.slang:3 puts this name together, so it cannot be renamed "
+          "safely");
+    check(renamed, "#include \"a.h\"\nint f(int $0x) { return X; }\n//- a.h\n#define X x",
+          "refused: the macro at /slanglens-fixture/a.h:1 spells this name for other files too, so it cannot be renamed "
+          "safely");
+}
+
+TEST_CASE("rename reaches code that #if leaves out, where the name can mean nothing else") {
+    check(renamed, "int f(float2 v) {\n#if 0\nint x = v.x;\n#else\nint $0x;\n#endif\n}\n#if 0\nint x;\n#endif",
+          "int f(float2 v) {\n#if 0\nint fresh = v.x;\n#else\nint fresh;\n#endif\n}\n#if 0\nint x;\n#endif");
+    check(renamed, "void $0g() {}\n//- b.slang\nimport main;\n#ifdef A\nvoid h() { g(); }\n#endif",
+          "void fresh() {}\n//- b.slang\nimport main;\n#ifdef A\nvoid h() { fresh(); }\n#endif");
+    check(renamed, "void $0g() {}\n//- unrelated.slang\n#if 0\nvoid g() {}\n#endif", "void fresh() {}\n");
+    for (const char* marked : {"void $0g(int) {} void g(float) {}\n#if 0\nvoid h() { g(1); }\n#endif",
+                               "struct S { int $0a; }\n#if 0\nint h(T t) { return t.a; }\n#endif",
+                               "void $0g() {}\n#if 0\nvoid h(int fresh) { g(); }\n#endif"})
+        check(renamed, marked,
+              "refused: the code that '#if' leaves out at /slanglens-fixture/main.slang:3 may mean something else by this "
+              "name, so it cannot be renamed safely");
+}
+
 TEST_CASE("rename refuses what would change the program") {
     check(renamed, "float f() { return $0sin(1.0); }", "refused: the name 'sin' is the library's");
     check(renamed, "struct S { $0__init() {} }", "refused: there is no name here that can be renamed");
     check(renamed, "void f() { $0return; }", "refused: there is no name here that can be renamed");
     check(renamed, "static int $0a;\nint f(int fresh) { return a + fresh; }",
           "refused: 'fresh' would change what a name means in /slanglens-fixture/main.slang");
-    check(renamed, "#define CALL g()\nint $0g() { return 1; }\nint f() { return CALL; }",
-          "refused: a macro used at /slanglens-fixture/main.slang:3 spells this name, so it cannot be renamed safely");
     Fixture at("int $0a;\nint fresh;");
     const SourcePointer before = at.session.text(at.path);
     for (const char* name : {"fresh", "1x", "", "a b"})

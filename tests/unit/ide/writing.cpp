@@ -28,7 +28,7 @@ std::string hovered(Fixture& at) {
 std::string completed(Fixture& at) {
     const SourceRange word = wordAt(at.session.text(at.path), at.offset);
     std::vector<std::string> names;
-    for (const Candidate& candidate : complete(at.session, at.path, at.offset, Trigger::Request))
+    for (const Candidate& candidate : complete(at.session, at.path, at.offset, Trigger::Request).candidates)
         if (candidate.name.starts_with(word.text()))
             names.push_back(candidate.name);
     std::ranges::sort(names);
@@ -51,7 +51,7 @@ std::string signature(Fixture& at) {
 
 std::string hinted(Fixture& at) {
     std::vector<TextEdit> edits;
-    for (const Hint& hint : inlayHints(at.view(), 0, at.size(), {}))
+    for (const Hint& hint : inlayHints(at.view(), 0, at.whole().end, {}))
         edits.push_back({{at.view().file, hint.offset, hint.offset}, concat('`', hint.label, '`')});
     return applied(edits);
 }
@@ -66,7 +66,8 @@ std::string diagnosed(Fixture& at) {
 /// The text after the first fix, which must check.
 std::string fixed(Fixture& at) {
     const SourcePointer file = at.session.text(at.path);
-    const auto fixes = quickFixes(at.session, {file, at.offset, at.offset}, diagnostics(at.session, at.path));
+    SymbolIndex symbols;
+    const auto fixes = quickFixes(at.session, symbols, {file, at.offset, at.offset}, diagnostics(at.session, at.path));
     if (fixes.empty())
         return "";
     at.session.edit(at.path, applyEdits(*file, fixes[0].edits));
@@ -76,16 +77,16 @@ std::string fixed(Fixture& at) {
 std::string titles(const std::vector<Runnable>& found) {
     return join(found, ", ", [](const Runnable& runnable) { return runnable.fullTitle; });
 }
-std::string lenses(Fixture& at) { return titles(runnables(at.view())); }
+std::string lenses(Fixture& at) { return titles(runnables(at.view(), at.whole())); }
 std::string runnableHere(Fixture& at) { return titles(runnablesAt(at.view(), at.offset)); }
 
 std::string coloured(Fixture& at) {
     const Map<Kind, std::string_view> names{{Kind::Struct, "struct"},     {Kind::Field, "field"},
                                             {Kind::Function, "function"}, {Kind::Macro, "macro"},
                                             {Kind::Variable, "variable"}, {Kind::Parameter, "parameter"}};
-    return join(highlight(at.view(), 0, at.size()), " ", [&](const Highlight& token) {
-        return concat(token.range.text(), ':', names.at(token.kind), token.isDeclaration ? "!" : "",
-                      token.isLibrary ? "*" : "");
+    return join(highlight(at.session, at.whole()), " ", [&](const Highlight& token) {
+        return concat(SourceRange{at.whole().file, token.begin, token.end}.text(), ':', names.at(token.kind),
+                      token.isDeclaration ? "!" : "", token.isLibrary ? "*" : "");
     });
 }
 
@@ -154,6 +155,19 @@ TEST_CASE("completion of names in scope") {
     check(completed, "[CUDAK$0]\nvoid f() {}", "CUDAKernel");
     check(completed, "void f() { /* retu$0 */ }", "");
     check(completed, "void f() { float x = 1.$0 }", "");
+}
+
+TEST_CASE("completion gives the likeliest of many names, and says that there are more") {
+    std::string many;
+    for (int n = 0; n < 1000; ++n)
+        append(many, "static int aqq", n, ", qq", n, ";\n");
+    Fixture at(many + "void f(int aqq) { qq9$0; }");
+    const Completions some = complete(at.session, at.path, at.offset - 1, Trigger::Request);
+    CHECK(some.isPartial);
+    CHECK_LT(some.candidates.size(), 150);
+    CHECK_EQ(std::ranges::count(some.candidates, "aqq", &Candidate::name), 1);
+    CHECK_EQ(std::ranges::count(some.candidates, "aqq0", &Candidate::name), 0);
+    CHECK(completed(at).starts_with("qq9 qq90 qq900"));
 }
 
 TEST_CASE("completion can be asked twice, and leaves no trace") {
@@ -260,8 +274,8 @@ TEST_CASE("names in launches") {
 TEST_CASE("a run on a GPU can be repeated on the CPU") {
     Fixture at("// @run f()\nint f() { return 1; }$0");
     Results results;
-    results.start(7, at.view(), {runnables(at.view()).front()});
-    results.finish(7, {.anchor = runnables(at.view()).front().range, .device = "cuda:0 (a GPU)"});
+    results.start(7, at.view(), {runnables(at.view(), at.whole()).front()});
+    results.finish(7, {.anchor = runnables(at.view(), at.whole()).front().range, .device = "cuda:0 (a GPU)"});
     const std::vector<Repeat> offers = results.repeats(at.session.workspace.files(), 0);
     REQUIRE(offers.size() == 1);
     CHECK(offers[0].device == "cpu");
