@@ -37,12 +37,6 @@ ir::Launch launchOf(const Step& step, Strand& strand) {
     return launch;
 }
 
-bool endsTheRun(const Diagnostic& finding) {
-    const Code code = finding.code;
-    return code == Code::TimeLimit || code == Code::Unsupported || code == Code::LimitExceeded ||
-           code == Code::InvalidLaunch || code == Code::DeviceError;
-}
-
 } // namespace
 
 const Step* print(const Step& step, Strand& strand) {
@@ -118,7 +112,7 @@ const Step* dispatch(const Step& step, Strand& strand) {
                 thread = culprit.thread;
         if (!finding.range.file || finding.code == Code::InvalidLaunch)
             finding.range = gang.rangeOf(step.site);
-        if (endsTheRun(finding))
+        if (ir::endsTheRun(finding))
             job.isStopped = true;
         // Its message has a count already.
         gang.findings.add(std::move(finding), 0, thread);

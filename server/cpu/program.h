@@ -10,7 +10,7 @@ namespace slanglens::cpu {
 constexpr uint32_t warpSize = 32;
 constexpr uint32_t maxWarps = 32;
 /// Half a warp, which is a row of the commonest two-dimensional block. Accesses are quickest where the lanes of such a
-/// run reach adjacent elements.
+/// run reach evenly spaced elements.
 constexpr uint32_t runLength = warpSize / 2;
 
 /// One bit for each lane of a warp.

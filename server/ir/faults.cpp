@@ -35,6 +35,12 @@ bool shareLine(const SourceRange& a, const SourceRange& b) {
     return a.file == b.file && (!a.file || a.start().line == b.start().line);
 }
 
+bool endsTheRun(const Diagnostic& finding) {
+    constexpr Code fatal[] = {Code::TimeLimit, Code::DeviceError, Code::Unsupported, Code::LimitExceeded,
+                              Code::InvalidLaunch};
+    return finding.severity == Severity::Error && std::ranges::find(fatal, finding.code) != std::end(fatal);
+}
+
 uint64_t faultImmediate(Module& module, FaultKind kind, std::string_view subject) {
     const uint64_t name = subject.empty() ? 0 : uint64_t{module.addString(subject)} + 1;
     return static_cast<uint64_t>(kind) | name << subjectShift;

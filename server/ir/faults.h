@@ -7,6 +7,9 @@ namespace slanglens::ir {
 /// Whether both start on one line of one file.
 bool shareLine(const SourceRange& a, const SourceRange& b);
 
+/// Whether the launch did not come to its end, so that its results mean nothing.
+bool endsTheRun(const Diagnostic& finding);
+
 /// A Fault's immediate holds its kind in the low byte. Above that is the name of what was indexed, if it has one.
 uint64_t faultImmediate(Module& module, FaultKind kind, std::string_view subject);
 

@@ -7,6 +7,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace slanglens::platform {
@@ -27,7 +28,10 @@ void runOnLargeStacks(unsigned count, const std::function<void()>& work) {
     mallopt(M_TRIM_THRESHOLD, keptHeapBytes);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, largeStackBytes);
+    // Under a tight limit on address space, a stack must leave room for the work.
+    rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    pthread_attr_setstacksize(&attributes, std::min<size_t>(largeStackBytes, space.rlim_cur / 4));
     const auto start = [](void* function) -> void* {
         (*static_cast<const std::function<void()>*>(function))();
         return nullptr;

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <system_error>
 #include <thread>
@@ -14,6 +15,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 namespace slanglens::platform {
@@ -77,6 +79,10 @@ std::optional<std::string> outputOf(const std::vector<std::string>& command) {
 Channel::~Channel() { close(descriptor_); }
 
 Channel Channel::toParent(void (*lastAct)()) {
+    if (struct stat input{}; fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+        std::fputs("slanglens starts its workers itself.\n", stderr);
+        _exit(2);
+    }
     std::thread([lastAct, parent = getppid()] {
         // With no events asked for, this returns only when the parent's end has closed.
         pollfd watched{.fd = STDIN_FILENO};

@@ -2,6 +2,7 @@
 
 #include "cpu/executor.h"
 #include "cuda/system.h"
+#include "ir/faults.h"
 #include "run/failure.h"
 
 #include <algorithm>
@@ -32,12 +33,7 @@ Device chooseDevice(std::string_view wanted, const SourceRange& range) {
     return {index};
 }
 
-bool isFinished(const Diagnostics& findings) {
-    return std::ranges::none_of(findings, [](const Diagnostic& finding) {
-        constexpr Code fatal[] = {Code::TimeLimit, Code::DeviceError, Code::Unsupported, Code::LimitExceeded};
-        return finding.severity == Severity::Error && std::ranges::find(fatal, finding.code) != std::end(fatal);
-    });
-}
+bool isFinished(const Diagnostics& findings) { return std::ranges::none_of(findings, ir::endsTheRun); }
 
 std::chrono::steady_clock::time_point deadlineAfter(double seconds) {
     return std::chrono::steady_clock::now() +

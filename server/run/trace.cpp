@@ -1,5 +1,6 @@
 #include "run/trace.h"
 
+#include "ir/faults.h"
 #include "ir/passes.h"
 #include "ir/probes.h"
 #include "run/array_text.h"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <tuple>
 
 namespace slanglens::run {
@@ -201,7 +203,7 @@ Trace traceLaunch(const Job& job, CheckedFile& file, const Request& request, con
                                        .onProgress = onProgress});
     clock.pause();
     // Its other findings are those of the run itself.
-    std::erase_if(result.findings, [](const Diagnostic& finding) { return isFinished({finding}); });
+    std::erase_if(result.findings, std::not_fn(ir::endsTheRun));
     if (!result.findings.empty())
         throw Failure{std::move(result.findings)};
     if (logInMemory)

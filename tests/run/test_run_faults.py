@@ -57,6 +57,13 @@ def test_memory_that_the_run_itself_needs(slanglens, launch):
     assert "not enough memory" in error_under_cap(slanglens, launch)
 
 
+@pytest.mark.parametrize("mebibytes", [200, 280, 400])
+def test_a_small_launch_runs_under_a_tight_limit(slanglens, mebibytes):
+    slanglens.write("a.slang", KERNELS)
+    result = slanglens("run", "a.slang", "seven", "--device", "cpu", **capped(resource.RLIMIT_AS, mebibytes * MIB))
+    assert result.values == {"return": "7"}
+
+
 @pytest.mark.parametrize("words", [("fmt",), ("emit", "-o", "a.slang"), ("run", "--device", "cpu", "--save", ".")])
 def test_a_write_that_is_cut_short_leaves_the_old_file_and_no_other(slanglens, words):
     slanglens.write("a.slang", f"// @run three(c = zeros(1000))\n{KERNELS}".replace("seven()", "seven(  )"))

@@ -137,4 +137,10 @@ def test_a_dispatch_that_cuda_would_refuse(slanglens):
         [CUDAKernel] void kernel(TensorView<int> t) { t[0] = 1; }
         [TorchEntryPoint] void host(TorchTensor<int> t) { __dispatch_kernel(kernel, uint3(1), uint3(16))(t); }
     """
-    assert "has 4096 threads" in slanglens.run(source, "host(t = [0])").errors[0]["message"]
+    result = slanglens.run(source, "host(t = [0])")
+    assert "has 4096 threads" in result.errors[0]["message"]
+    assert result.values == {}, "a run that was cut short has no results"
+
+
+def test_a_worker_that_is_started_by_hand_ends(slanglens):
+    assert slanglens.text("worker", stdin=subprocess.DEVNULL).returncode == 2
