@@ -18,7 +18,7 @@ def commands(file, whole, number):
     return {
         "`check`": ["check", whole],
         "`fmt --check`": ["fmt", "--check", whole],
-        "`fmt`": ["fmt", whole],
+        "`fmt`, changing every file": ["fmt", whole, "--indent"],
         "`run`": ["run", file, f"{kernel}<<<4, 256>>>(input = rand(1000), output = empty(1000))", *CPU],
         "`run --values`, launch inferred": ["run", file, kernel, "--values", *CPU],
         "`test`, every launch": ["test", whole, *CPU],
@@ -34,7 +34,8 @@ def usage_of(options, words):
     tries = []
     while len(tries) < options.repeats and sum(each.milliseconds for each in tries) < ENOUGH_MS:
         shutil.rmtree(os.environ["SLANGLENS_CACHE"], ignore_errors=True)
-        tries.append(run_once(options.slanglens, *words))
+        indent = [str(2 + len(tries) % 2)] if words[-1] == "--indent" else []
+        tries.append(run_once(options.slanglens, *words, *indent, statuses=(0, 1) if "--check" in words else (0,)))
     return [statistics.median(each.milliseconds for each in tries), max(each.mebibytes for each in tries)]
 
 

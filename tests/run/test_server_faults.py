@@ -3,14 +3,11 @@
 import os
 import resource
 import signal
-import sys
 from pathlib import Path
 
 import pytest
+from lsp_client import Client
 from test_worker_process import ENDLESS, PARENT, USER_TICKS, state_of, wait_for
-
-sys.path.insert(0, str(Path(__file__).parent.parent / "lsp"))
-from lsp_client import Client  # noqa: E402
 
 SPIN, SEVEN = 0, 1
 
