@@ -109,8 +109,10 @@ def scale(count, values):
 
 
 def on_command_line(options, launch, *words):
-    usage = run_once(options.slanglens, "run", KERNELS / "tensors.slang", launch, "--device", "cpu", *words)
-    return [usage.milliseconds, usage.mebibytes]
+    """Of three tries, since a virtual machine is slow to give memory that it has not used before."""
+    command = [options.slanglens, "run", KERNELS / "tensors.slang", launch, "--device", "cpu", *words]
+    tries = [run_once(*command) for _ in range(3)]
+    return [statistics.median(each.milliseconds for each in tries), max(each.mebibytes for each in tries)]
 
 
 def in_editor(options, launch):
