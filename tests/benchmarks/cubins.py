@@ -35,7 +35,8 @@ def time_ours(options, file, kernel, launch):
     with mock.patch.dict(os.environ, driver, FAKE_CUDA_FAIL="cuModuleLoadData=999"):
         client = Client([options.slanglens, "lsp"], options.scratch)
     settings = {"predefinedMacros": options.macros, "additionalSearchPaths": list(map(str, options.folders))}
-    document = client.initialize(slang=settings).open(file, kernel.string)
+    document = client.initialize(slang=settings).open(file, "")
+    document.splice(0, 0, kernel.string)  # as it is, which `open` would not leave it
     cache = options.scratch / ".cache"
 
     def edit_and_run(number):
