@@ -5,6 +5,7 @@
 #include "ir/simplify.h"
 #include "ir/trip_count.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 

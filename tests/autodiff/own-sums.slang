@@ -139,3 +139,49 @@ float2 clipped(float x, float y)
 // t^3 + t^4, twice over
 // @run slope.fwd(t = (2, 1))
 // @expect return.grad = 60
+
+// Inside an interface value and an Optional, and to the second order.
+interface IShape : IDifferentiable
+{
+    [Differentiable] float size();
+}
+
+struct Square : IShape
+{
+    typealias Differential = Square;
+    float side;
+    int uses;
+    [Differentiable] static Square dzero() { return { 0, 0 }; }
+    [Differentiable] static Square dadd(Square a, Square b) { return { a.side + b.side, a.uses + b.uses }; }
+    [Differentiable] float size() { return side * side; }
+}
+
+struct Line : IShape
+{
+    float span;
+    [Differentiable] float size() { return span; }
+}
+
+[Differentiable]
+IShape make(float x, bool isSquare)
+{
+    if (isSquare)
+        return Square(x * x, 1);
+    return Line(x);
+}
+
+// @run total.bwd(x = (2, 0), isSquare = true, return.grad = 1)
+// @expect x.grad = 68
+// @run total.fwd(x = (2, 1), isSquare = false)
+// @expect return.grad = 6
+[Differentiable]
+float total(float x, bool isSquare)
+{
+    let shape = make(x, isSquare);
+    Optional<Square> spare = Square(x, 2);
+    return shape.size() + shape.size() + spare.value.size();
+}
+
+// @run growth.bwd(x = (2, 0), return.grad = 1)
+// @expect x.grad = 98
+[Differentiable] float growth(float x) { return fwd_diff(total)(diffPair(x, 1.0), true).d; }
