@@ -32,11 +32,11 @@ await build({
   minify: true,
 });
 await copyFile(server, path.join(root, bundledServer));
+await copyFile(path.join(root, "../LICENSE"), path.join(root, "LICENSE"));
 await createVSIX({
   cwd: root,
   packagePath: path.resolve(output),
   target: packageTarget,
   dependencies: false,
   allowMissingRepository: true,
-  skipLicense: true,
 });

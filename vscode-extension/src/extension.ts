@@ -9,6 +9,7 @@ import type { Ask, Run } from "./protocol.ts";
 import { RunView, selectDevice } from "./runs.ts";
 import { TensorViewers } from "./tensors.ts";
 import { RunTests } from "./testing.ts";
+import { forNotification } from "./text.mts";
 import { pickThread } from "./threads.ts";
 
 const officialExtension = "shader-slang.slang-language-extension";
@@ -117,18 +118,18 @@ function clientOptions(runs: RunView, log: vscode.OutputChannel): LanguageClient
       slanglens: vscode.workspace.getConfiguration("slanglens"),
     }),
     middleware: {
-      executeCommand: (command, args, next): unknown =>
+      // The client would show a failure itself, and make links in it.
+      executeCommand: (command, args): unknown =>
         ["slanglens.run", "slanglens.runAgain"].includes(command)
           ? runs.follow((token) => execute<Run | null>(command, args, token)).catch(showError)
-          : next(command, args),
+          : execute(command, args).catch(showError),
     },
   };
 }
 
 function showError(error: unknown): void {
   if (!(error instanceof vscode.CancellationError)) {
-    // A notification would make a link of "[text](address)", and a message may quote the user's code.
-    void vscode.window.showErrorMessage(messageOf(error).replaceAll("](", "] ("));
+    void vscode.window.showErrorMessage(forNotification(messageOf(error)));
   }
 }
 

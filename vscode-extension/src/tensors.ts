@@ -1,28 +1,54 @@
 import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
-import type { TensorMessage } from "../webview/message.ts";
+import type { FromPage, Source, ToPage } from "../webview/message.ts";
+import { questions } from "../webview/questions.ts";
+import { analyse, readNpy, subtract, type Elements, type Summary, type Tensor } from "../webview/tensor.ts";
 import type { Ask, TensorFiles } from "./protocol.ts";
+
+type Tensors = Partial<Record<Source, Tensor>>;
 
 interface Viewer {
   uri: string;
   name: string;
   panel: vscode.WebviewPanel;
-  /** Kept because VS Code discards a hidden page, and the server deletes a run's files. */
-  message: TensorMessage;
+  /** In memory, since the server deletes a run's files. */
+  tensors: Tensors;
 }
 
-async function contents(path: string): Promise<ArrayBuffer> {
+async function read(path: string): Promise<Elements> {
   const { buffer, byteOffset, byteLength } = await readFile(path);
-  return buffer.byteLength === byteLength ? buffer : buffer.slice(byteOffset, byteOffset + byteLength);
+  return readNpy(buffer.byteLength === byteLength ? buffer : buffer.slice(byteOffset, byteOffset + byteLength));
 }
 
-async function load({ name, path, expectedPath, unwrittenPath }: TensorFiles): Promise<TensorMessage> {
-  return {
-    name,
-    values: await contents(path),
-    expected: expectedPath ? await contents(expectedPath) : undefined,
-    unwritten: unwrittenPath ? await contents(unwrittenPath) : undefined,
-  };
+async function load({ path, expectedPath, unwrittenPath }: TensorFiles): Promise<Tensors> {
+  const unwritten = unwrittenPath ? (await read(unwrittenPath)).data : undefined;
+  const result = analyse(await read(path), unwritten);
+  const expected = expectedPath ? analyse(await read(expectedPath)) : undefined;
+  return expected?.values.length === result.values.length
+    ? { Result: result, Expected: { ...expected, shape: result.shape }, Difference: subtract(result, expected, unwritten) }
+    : { Result: result };
+}
+
+function post({ panel }: Viewer, message: ToPage): void {
+  void panel.webview.postMessage(message);
+}
+
+function announce(viewer: Viewer): void {
+  const summarize = ({ shape, isReal, counts, low, high, mean }: Tensor): Summary => ({ shape, isReal, counts, low, high, mean });
+  const summaries = Object.entries(viewer.tensors).map(([source, tensor]) => [source, summarize(tensor)] as const);
+  post(viewer, { name: viewer.name, summaries: Object.fromEntries(summaries) });
+}
+
+/** A question about a tensor that the latest run lacks is about the result instead: the page is about to start over. */
+function answer(viewer: Viewer, message: FromPage): void {
+  if (message === "ready") {
+    announce(viewer);
+    return;
+  }
+  const tensor = viewer.tensors[message.source] ?? viewer.tensors.Result;
+  if (tensor) {
+    post(viewer, { id: message.id, answer: questions[message.kind](tensor, message.details as never) });
+  }
 }
 
 /** The page holds nothing of the user's, and may load nothing but its own script and style sheet. */
@@ -68,7 +94,7 @@ export class TensorViewers {
       // A live run may have replaced the files while the list was open.
       const tensor = (await this.tensors(uri)).find(({ name }) => name === choice.label);
       if (tensor) {
-        this.open(uri, await load(tensor));
+        this.open(uri, tensor.name, await load(tensor));
       }
     }
   }
@@ -78,12 +104,12 @@ export class TensorViewers {
     for (const viewer of this.viewers) {
       if (viewer.uri === uri) {
         const tensor = (await this.tensors(uri)).find(({ name }) => name === viewer.name);
-        const message = tensor && (await load(tensor).catch(() => undefined));
+        const tensors = tensor && (await load(tensor).catch(() => undefined));
         if (this.viewers.has(viewer)) {
-          viewer.panel.title = message ? viewer.name : `${viewer.name} (earlier run)`;
-          if (message) {
-            viewer.message = message;
-            void viewer.panel.webview.postMessage(message);
+          viewer.panel.title = tensors ? viewer.name : `${viewer.name} (earlier run)`;
+          if (tensors) {
+            viewer.tensors = tensors;
+            announce(viewer);
           }
         }
       }
@@ -94,13 +120,15 @@ export class TensorViewers {
     return (await this.ask("lastRun", { uri }))?.tensors ?? [];
   }
 
-  private open(uri: string, message: TensorMessage): void {
+  private open(uri: string, name: string, tensors: Tensors): void {
     const options = { enableScripts: true, enableForms: false, localResourceRoots: [this.folder] };
-    const panel = vscode.window.createWebviewPanel("slanglens.tensor", message.name, vscode.ViewColumn.Beside, options);
-    const viewer = { uri, name: message.name, panel, message };
+    const panel = vscode.window.createWebviewPanel("slanglens.tensor", name, vscode.ViewColumn.Beside, options);
+    const viewer = { uri, name, panel, tensors };
     this.viewers.add(viewer);
     panel.onDidDispose(() => this.viewers.delete(viewer));
-    panel.webview.onDidReceiveMessage(() => panel.webview.postMessage(viewer.message));
+    panel.webview.onDidReceiveMessage((message: FromPage) => {
+      answer(viewer, message);
+    });
     panel.webview.html = page(panel.webview, this.folder);
   }
 }

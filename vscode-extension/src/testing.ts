@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { isSlang, messageOf, onDidPauseEditing } from "./documents.ts";
 import type { Ask, Run } from "./protocol.ts";
+import { forTerminal } from "./text.mts";
 
 const slangFiles = "**/*.slang";
 
@@ -103,7 +104,7 @@ export class RunTests implements vscode.Disposable {
       session.skipped(test);
       return;
     }
-    session.appendOutput(`${run.text}\n`.replaceAll("\n", "\r\n"), undefined, test);
+    session.appendOutput(forTerminal(`${run.text}\n`), undefined, test);
     if (run.passed) {
       session.passed(test, run.milliseconds);
     } else {

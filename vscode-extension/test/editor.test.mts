@@ -242,6 +242,29 @@ void suite("in VS Code", { skip }, () => {
     await closeViewer(page, "cube");
   });
 
+  void test("a tensor of 64 MiB opens without travelling to the page, and printed text stays text", async (context) => {
+    await openAlone(page, "large.slang");
+    await runLine(page, "@run noise");
+    await waitForResult(page, " ;color:red} <b>[x](command:y)");
+    const [start, received] = [performance.now(), vscode.bytesReceived];
+    const viewer = await openViewer(page, "field");
+    await viewer.locator("canvas[width]").waitFor();
+    context.diagnostic(`opened in ${Math.round(performance.now() - start)} ms, with ${vscode.bytesReceived - received} bytes`);
+    assert.ok(vscode.bytesReceived - received < 8e6);
+    await viewer.locator("header", { hasText: "[4096, 4096]-1 to " }).waitFor();
+
+    const blocked = await viewer.locator("body").evaluate(async (body) => {
+      const violation = new Promise<SecurityPolicyViolationEvent>((resolve) => {
+        document.addEventListener("securitypolicyviolation", resolve);
+      });
+      body.append(Object.assign(document.createElement("script"), { text: "document.body.remove()" }));
+      return (await violation).originalPolicy;
+    });
+    assert.match(blocked, /^default-src 'none';/);
+    assert.doesNotMatch(blocked, /unsafe|connect-src|img-src/);
+    await closeViewer(page, "field");
+  });
+
   void test("the CUDA and the PTX open beside the source, at the cursor's line, and follow edits", async () => {
     await openAlone(page, "fade.slang");
     await goTo(page, "x = sqrt(-x);");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { channelAxis, cut, firstSlice, indexAt } from "../webview/plane.ts";
+import { questions, type Span } from "../webview/questions.ts";
 import { analyse, elementText, positionOf, subtract, type Tensor } from "../webview/tensor.ts";
 
 function floats(...values: number[]): Tensor {
@@ -44,4 +45,14 @@ void test("an image's channels may come last or first", () => {
   assert.equal(channelAxis([32, 32, 3], firstSlice([32, 32, 3])), 2);
   assert.equal(channelAxis([8, 4, 32, 32], firstSlice([8, 4, 32, 32])), 1);
   assert.equal(channelAxis([8, 32, 32], firstSlice([8, 32, 32])), undefined);
+});
+
+void test("a sample has one element for each block: a marked one, or of a difference the largest", () => {
+  const shape = [4, 4];
+  const data = Float32Array.of(1, 2, 3, 4, 5, -9, 7, NaN, 0, 0, 0, 0, 0, 0, 0, 8);
+  const halves: Span[] = [[0, 2], [2, 4]];
+  const grid = { plane: cut(shape, firstSlice(shape), 10), rows: halves, columns: halves, channels: [0], hasLabels: true };
+  const labels = (showsPeaks: boolean): string[] => questions.sample(analyse({ shape, data }), { ...grid, showsPeaks }).labels;
+  assert.deepEqual(labels(false), ["1", "NaN", "0", "0"]);
+  assert.deepEqual(labels(true), ["-9", "NaN", "0", "8"]);
 });

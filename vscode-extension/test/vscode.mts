@@ -43,6 +43,8 @@ const settings = {
 };
 
 export class Installation {
+  /** By the browser from VS Code's server, over its web sockets. */
+  bytesReceived = 0;
   private readonly home = mkdtempSync(path.join(tmpdir(), "slanglens-vscode-"));
   private readonly project = path.join(this.home, "kernels");
   private server: ChildProcess | undefined;
@@ -52,6 +54,9 @@ export class Installation {
     mkdirSync(this.project);
     mkdirSync(path.join(this.home, "data/User"), { recursive: true });
     writeFileSync(path.join(this.home, "data/User/settings.json"), JSON.stringify(settings));
+    // If a workspace could name the server, trusted or not, no test would pass.
+    mkdirSync(path.join(this.project, ".vscode"));
+    writeFileSync(path.join(this.project, ".vscode/settings.json"), JSON.stringify({ "slanglens.serverPath": "/bin/false" }));
     const vsix = path.join(this.home, "slanglens.vsix");
     execFileSync(process.execPath, [path.join(import.meta.dirname, "../scripts/package.mts"), "--output", vsix]);
     execFileSync(process.execPath, this.codeServer("--install-extension", vsix), { env: this.environment() });
@@ -68,6 +73,7 @@ export class Installation {
     this.browser = await chromium.launch({ executablePath: browserPath, timeout: patience });
     const page = await this.browser.newPage({ viewport: { width: 1060, height: 600 }, deviceScaleFactor: 1.5, colorScheme: "dark" });
     page.setDefaultTimeout(patience);
+    page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => (this.bytesReceived += payload.length)));
     const payload = JSON.stringify([["openFile", `vscode-remote://${address}${file}`]]);
     await page.goto(`http://${address}/?${new URLSearchParams({ folder: this.project, payload }).toString()}`);
     return page;

@@ -1,5 +1,6 @@
 import { clamp } from "./dom.ts";
-import { Mark, type Tensor } from "./tensor.ts";
+import type { Sample } from "./questions.ts";
+import { Mark, type Summary } from "./tensor.ts";
 
 /** Gives an element's colour as the four bytes of a pixel, red lowest. */
 export type Painter = (index: number, x: number, y: number) => number;
@@ -33,7 +34,7 @@ export interface Scale {
 }
 
 /** Signed values get a scale that is neutral at zero. */
-export function heatScale({ low, high }: Tensor, isDifference: boolean): Scale {
+export function heatScale({ low, high }: Summary, isDifference: boolean): Scale {
   if (isDifference || (low < 0 && high > 0)) {
     const reach = Math.max(-low, high);
     return { low: -reach, high: reach, stops: ["negative", "zero", "positive"].map(themed) };
@@ -42,13 +43,13 @@ export function heatScale({ low, high }: Tensor, isDifference: boolean): Scale {
 }
 
 /** Images are taken to run from 0 to 1, or as integers to 255, unless the values are far from that. */
-export function imageScale({ low, high, isReal }: Tensor): Scale {
+export function imageScale({ low, high, isReal }: Summary): Scale {
   const white = isReal || high <= 1 ? 1 : 255;
   const fits = low >= -0.1 * white && high <= 1.1 * white;
   return { ...(fits ? { low: 0, high: white } : { low, high }), stops: ["#000", "#fff"] };
 }
 
-function levels({ values }: Tensor, { low, high }: Scale): (index: number) => number {
+function levels({ values }: Sample, { low, high }: Scale): (index: number) => number {
   const factor = 255 / (high - low);
   return high > low ? (index) => clamp(Math.round(((values[index] ?? 0) - low) * factor), 0, 255) : () => 128;
 }
@@ -71,23 +72,22 @@ function withMarks(markOf: (index: number) => number, plain: (index: number) => 
   };
 }
 
-export function scalePainter(tensor: Tensor, scale: Scale): Painter {
+export function scalePainter(sample: Sample, scale: Scale): Painter {
   const colours = ramp(scale.stops);
-  const level = levels(tensor, scale);
+  const level = levels(sample, scale);
   return withMarks(
-    (index) => tensor.marks[index] ?? 0,
+    (index) => sample.marks[index] ?? 0,
     (index) => colours[level(index)] ?? 0,
   );
 }
 
-/** `offsets` lead from a pixel's first channel to each of its channels. */
-export function channelPainter(tensor: Tensor, scale: Scale, offsets: number[]): Painter {
-  const level = levels(tensor, scale);
-  const [, green = 0, blue = 0, alpha] = offsets;
+export function channelPainter(sample: Sample, scale: Scale, channels: number): Painter {
+  const level = levels(sample, scale);
+  const offsets = Array.from({ length: channels }, (_, channel) => channel);
   return withMarks(
-    (index) => offsets.reduce((mark, offset) => Math.max(mark, tensor.marks[index + offset] ?? 0), 0),
+    (index) => offsets.reduce((mark, offset) => Math.max(mark, sample.marks[index + offset] ?? 0), 0),
     (index) =>
-      level(index) | (level(index + green) << 8) | (level(index + blue) << 16) | ((alpha ? level(index + alpha) : 255) << 24),
+      level(index) | (level(index + 1) << 8) | (level(index + 2) << 16) | ((channels > 3 ? level(index + 3) : 255) << 24),
   );
 }
 

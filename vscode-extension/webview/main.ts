@@ -1,19 +1,18 @@
 // The tensor viewer's page.
 
-import { channelPainter, heatScale, imageScale, scalePainter, type Scale } from "./colours.ts";
-import { element, type View } from "./dom.ts";
+import { channelPainter, heatScale, imageScale, scalePainter, type Painter, type Scale } from "./colours.ts";
+import { element, oneAtATime, type View } from "./dom.ts";
 import { histogram } from "./histogram.ts";
-import type { TensorMessage } from "./message.ts";
+import { onTensors, type Tensors } from "./host.ts";
+import { sources, type Source } from "./message.ts";
 import { Picture, wholePicture } from "./picture.ts";
 import { channelAxis, cut, firstSlice, hiddenAxes } from "./plane.ts";
+import type { RemoteTensor, Sample } from "./questions.ts";
 import "./style.css";
 import { markClasses, Table } from "./table.ts";
-import { analyse, elementText, Mark, positionOf, readNpy, rounded, strideOf, subtract, type Tensor } from "./tensor.ts";
-
-declare function acquireVsCodeApi(): { postMessage(message: "ready"): void };
+import { Mark, positionOf, rounded, sizeOf, strideOf } from "./tensor.ts";
 
 const modes = ["Heat map", "Image", "Histogram", "Table"] as const;
-const sources = ["Result", "Expected", "Difference"] as const;
 
 const page = {
   title: element("header"),
@@ -24,31 +23,26 @@ const page = {
   legend: element("div", { className: "legend" }),
 };
 
-let tensors: Partial<Record<(typeof sources)[number], Tensor>> = {};
+let tensors: Tensors = {};
 let name = "";
 let mode: (typeof modes)[number] = "Heat map";
-let source: (typeof sources)[number] = "Result";
+let source: Source = "Result";
 let slice = firstSlice([]);
 let camera = wholePicture();
 let view: View | undefined;
+/** The element under the pointer, and the way from it to each channel of its cell. */
+let pointed: { index: number; channels: number[] } | undefined;
 
 /** A new result of the same shape is shown as the last one was. */
-function receive(message: TensorMessage): void {
-  const unwritten = message.unwritten && readNpy(message.unwritten).data;
-  const result = analyse(readNpy(message.values), unwritten);
-  if (String(result.shape) !== String(tensors.Result?.shape)) {
-    slice = firstSlice(result.shape);
+function receive(newName: string, latest: Tensors): void {
+  const shape = latest.Result?.shape ?? [];
+  if (String(shape) !== String(tensors.Result?.shape)) {
+    slice = firstSlice(shape);
     camera = wholePicture();
   }
-  name = message.name;
-  tensors = { Result: result };
-  const expected = message.expected && analyse(readNpy(message.expected));
-  if (expected?.values.length === result.values.length) {
-    tensors.Expected = { ...expected, shape: result.shape };
-    tensors.Difference = subtract(result, expected, unwritten);
-  } else {
-    source = "Result";
-  }
+  name = newName;
+  tensors = latest;
+  source = tensors[source] ? source : "Result";
   page.choices.replaceChildren(
     choices(modes, mode, (chosen) => (mode = chosen)),
     tensors.Expected ? choices(sources, source, (chosen) => (source = chosen)) : "",
@@ -80,11 +74,11 @@ function showAll(): void {
   }
 }
 
-function colourAxis({ shape }: Tensor): number | undefined {
+function colourAxis({ shape }: RemoteTensor): number | undefined {
   return mode === "Image" ? channelAxis(shape, slice) : undefined;
 }
 
-function axisControls(tensor: Tensor): HTMLElement[] {
+function axisControls(tensor: RemoteTensor): HTMLElement[] {
   const sliders = hiddenAxes(tensor.shape, slice)
     .filter((axis) => axis !== colourAxis(tensor))
     .map((axis) => {
@@ -101,7 +95,7 @@ function axisControls(tensor: Tensor): HTMLElement[] {
   return [axisChooser(tensor, "rows", "rowAxis", "columnAxis"), axisChooser(tensor, "columns", "columnAxis", "rowAxis"), ...sliders];
 }
 
-function axisChooser({ shape }: Tensor, label: string, own: "rowAxis" | "columnAxis", other: typeof own): HTMLElement {
+function axisChooser({ shape }: RemoteTensor, label: string, own: "rowAxis" | "columnAxis", other: typeof own): HTMLElement {
   const options = shape.map((size, axis) => element("option", { selected: axis === slice[own] }, `axis ${axis} (${size})`));
   const select = element("select", {}, ...options);
   select.onchange = () => {
@@ -115,16 +109,16 @@ function axisChooser({ shape }: Tensor, label: string, own: "rowAxis" | "columnA
   return element("label", {}, label, select);
 }
 
-function showView(tensor: Tensor): void {
-  page.readout.textContent = "";
+function showView(tensor: RemoteTensor): void {
+  pointAt(undefined, []);
   page.legend.replaceChildren(...markKeys(tensor));
-  if (tensor.values.length === 0) {
+  if (sizeOf(tensor) === 0) {
     view = undefined;
   } else if (mode === "Histogram") {
     view = histogram(tensor, (text) => (page.readout.textContent = text));
   } else if (mode === "Table") {
     view = new Table(tensor, cut(tensor.shape, slice, 10), (index) => {
-      readOut(tensor, index, [0]);
+      pointAt(index, [0]);
     });
   } else {
     view = picture(tensor);
@@ -133,21 +127,22 @@ function showView(tensor: Tensor): void {
   view?.draw();
 }
 
-function picture(tensor: Tensor): View {
-  const { shape, values } = tensor;
+function picture(tensor: RemoteTensor): View {
+  const { shape } = tensor;
   const axis = colourAxis(tensor);
   const channels = axis === undefined ? [0] : Array.from({ length: shape[axis] ?? 0 }, (_, i) => i * strideOf(shape, axis));
   const showsPeaks = source === "Difference";
   const scale = mode === "Image" ? imageScale(tensor) : heatScale(tensor, showsPeaks);
-  const paint = axis === undefined ? scalePainter(tensor, scale) : channelPainter(tensor, scale, channels);
-  const plane = cut(shape, slice, Math.max(8, 2 ** Math.ceil(Math.log2(values.length) / 2)), axis);
+  const painterOf = (sample: Sample): Painter =>
+    axis === undefined ? scalePainter(sample, scale) : channelPainter(sample, scale, channels.length);
+  const plane = cut(shape, slice, Math.max(8, 2 ** Math.ceil(Math.log2(sizeOf(tensor)) / 2)), axis);
   page.legend.append(scaleKey(scale));
-  return new Picture({ tensor, plane, paint, channels, showsPeaks, hasLabels: mode === "Heat map" }, camera, (index) => {
-    readOut(tensor, index, channels);
+  return new Picture({ tensor, plane, painterOf, channels, showsPeaks, hasLabels: mode === "Heat map" }, camera, (index) => {
+    pointAt(index, channels);
   });
 }
 
-function markKeys({ counts }: Tensor): HTMLElement[] {
+function markKeys({ counts }: RemoteTensor): HTMLElement[] {
   return (["NaN", "infinite", "unwritten"] as const).flatMap((label) => {
     const className = label.toLowerCase();
     const count = counts[markClasses.indexOf(className)];
@@ -161,27 +156,33 @@ function scaleKey({ low, high, stops }: Scale): HTMLElement {
   return element("span", {}, rounded(low, 3), ramp, rounded(high, 3));
 }
 
-function readOut(shown: Tensor, index: number | undefined, channels: number[]): void {
-  const { Result: result = shown, Expected: expected, Difference: difference } = tensors;
-  if (index === undefined) {
+function pointAt(index: number | undefined, channels: number[]): void {
+  pointed = index === undefined ? undefined : { index, channels };
+  if (pointed) {
+    readOut();
+  } else {
     page.readout.textContent = "";
+  }
+}
+
+const readOut = oneAtATime(async () => {
+  const [cell, result] = [pointed, tensors.Result];
+  if (!cell || !result) {
     return;
   }
-  const text = (tensor: Tensor): string => channels.map((offset) => elementText(tensor, index + offset)).join(", ");
-  const position = positionOf(shown.shape, index).map((at, axis) => (axis === colourAxis(shown) ? ":" : at));
-  const comparison = expected && difference ? `; expected ${text(expected)}; difference ${text(difference)}` : "";
-  page.readout.textContent = `[${position.join(", ")}] = ${text(result)}${comparison}`;
-}
+  const indices = cell.channels.map((offset) => cell.index + offset);
+  const [value, expected, difference] = await Promise.all(
+    sources.map(async (from) => (await tensors[from]?.ask("elements", { indices }))?.map(({ text }) => text).join(", ")),
+  );
+  const position = positionOf(result.shape, cell.index).map((at, axis) => (axis === colourAxis(result) ? ":" : at));
+  const comparison = expected && difference ? `; expected ${expected}; difference ${difference}` : "";
+  if (pointed) {
+    page.readout.textContent = `[${position.join(", ")}] = ${value ?? ""}${comparison}`;
+  }
+});
 
 document.body.append(page.title, page.choices, page.axes, page.stage, element("footer", {}, page.readout, page.legend));
 new ResizeObserver(() => view?.draw()).observe(page.stage);
 // VS Code writes the theme's colours into this attribute.
 new MutationObserver(showAll).observe(document.documentElement, { attributeFilter: ["style"] });
-window.addEventListener("message", ({ data }: MessageEvent<TensorMessage>) => {
-  try {
-    receive(data);
-  } catch (error) {
-    page.stage.replaceChildren(`This tensor cannot be shown: ${String(error)}`);
-  }
-});
-acquireVsCodeApi().postMessage("ready");
+onTensors(receive);

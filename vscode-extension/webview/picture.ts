@@ -1,7 +1,8 @@
 import { inkOn, type Painter } from "./colours.ts";
-import { clamp, element, type View } from "./dom.ts";
+import { clamp, element, oneAtATime, type View } from "./dom.ts";
 import { indexAt, type Plane } from "./plane.ts";
-import { elementText, Mark, type Tensor } from "./tensor.ts";
+import type { RemoteTensor, Sample, Span } from "./questions.ts";
+import { sizeOf } from "./tensor.ts";
 
 const largestCell = 96;
 const smallestLabelledCell = 44;
@@ -21,12 +22,11 @@ export function wholePicture(): Camera {
 }
 
 export interface Subject {
-  tensor: Tensor;
+  tensor: RemoteTensor;
   plane: Plane;
-  paint: Painter;
-  /** From an element to each of the channels that share its cell. */
+  painterOf: (sample: Sample) => Painter;
+  /** As in a Grid. */
   channels: number[];
-  /** Whether a pixel shows the largest of its elements, so that one wrong value among millions is seen. */
   showsPeaks: boolean;
   hasLabels: boolean;
 }
@@ -41,6 +41,10 @@ interface Spot {
 class Side {
   /** Where the first cell starts. */
   readonly start: number;
+  /** The cells under each pixel, without repeats. */
+  readonly spans: Span[] = [];
+  /** For each pixel, its place in `spans`; -1 outside the plane. */
+  readonly slots: number[];
 
   constructor(
     readonly count: number,
@@ -50,6 +54,7 @@ class Side {
   ) {
     const spare = room - count * cell;
     this.start = spare >= 0 ? spare / 2 : clamp(room / 2 - middle * count * cell, spare, 0);
+    this.slots = Array.from({ length: room }, (_, pixel) => this.addSpan(pixel));
   }
 
   cellAt(pixel: number): number {
@@ -60,20 +65,21 @@ class Side {
     return (pixel - this.start) / (this.cell * this.count);
   }
 
-  /** For each pixel, its first cell and the one after its last. They are equal outside the plane. */
-  spans(): [number, number][] {
-    return Array.from({ length: this.room }, (_, pixel) => {
-      const first = this.cellAt(pixel);
-      const end = Math.max(first + 1, this.cellAt(pixel + 1));
-      return [clamp(first, 0, this.count), clamp(end, 0, this.count)];
-    });
+  private addSpan(pixel: number): number {
+    const cell = this.cellAt(pixel);
+    const [first, end] = [clamp(cell, 0, this.count), clamp(Math.max(cell + 1, this.cellAt(pixel + 1)), 0, this.count)];
+    const last = this.spans.at(-1);
+    if (first < end && (last?.[0] !== first || last[1] !== end)) {
+      this.spans.push([first, end]);
+    }
+    return first < end ? this.spans.length - 1 : -1;
   }
 }
 
-/** A heat map or an image. Only the pixels on the screen are painted, so the tensor's size matters little. */
+/** A heat map or an image. Only one element for each pixel is fetched, so the tensor's size matters little. */
 export class Picture implements View {
   readonly root = element("canvas", { className: "picture", role: "img", ariaLabel: "The tensor's values as colours" });
-  private frame = 0;
+  readonly draw = oneAtATime(() => this.fill());
 
   constructor(
     private readonly subject: Subject,
@@ -103,22 +109,24 @@ export class Picture implements View {
     };
   }
 
-  draw(): void {
+  private async fill(): Promise<void> {
     const [across, down] = this.sides();
     const context = this.root.getContext("2d");
     if (!context || !across.room || !down.room) {
       return;
     }
+    const { tensor, plane, channels, showsPeaks, painterOf } = this.subject;
+    const hasLabels = this.subject.hasLabels && across.cell >= smallestLabelledCell && down.cell >= 16;
+    const sample = await tensor.ask("sample", { plane, rows: down.spans, columns: across.spans, channels, showsPeaks, hasLabels });
+    const paint = painterOf(sample);
     const ratio = Math.ceil(devicePixelRatio);
     Object.assign(this.root, { width: across.room * ratio, height: down.room * ratio });
     const pixels = new OffscreenCanvas(across.room, down.room);
-    pixels.getContext("2d")?.putImageData(this.paint(across, down), 0, 0);
+    pixels.getContext("2d")?.putImageData(this.paint(across, down, sample, paint), 0, 0);
     context.scale(ratio, ratio);
     context.imageSmoothingEnabled = false;
     context.drawImage(pixels, 0, 0);
-    if (this.subject.hasLabels && across.cell >= smallestLabelledCell && down.cell >= 16) {
-      this.label(context, across, down);
-    }
+    this.label(context, across, down, sample, paint);
   }
 
   /** Cells are square, unless that would leave a sliver. */
@@ -140,10 +148,7 @@ export class Picture implements View {
     const [newAcross, newDown] = this.sides();
     this.camera.x = across.fractionAt(x) + newAcross.fractionAt(across.room / 2) - newAcross.fractionAt(pointer.offsetX);
     this.camera.y = down.fractionAt(y) + newDown.fractionAt(down.room / 2) - newDown.fractionAt(pointer.offsetY);
-    cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => {
-      this.draw();
-    });
+    this.draw();
   }
 
   private indexUnder({ offsetX, offsetY }: MouseEvent): number | undefined {
@@ -151,27 +156,25 @@ export class Picture implements View {
     const [row, column] = [down.cellAt(offsetY), across.cellAt(offsetX)];
     const index = indexAt(this.subject.plane, row, column);
     const isInside = row >= 0 && row < down.count && column >= 0 && column < across.count;
-    return isInside && index < this.subject.tensor.values.length ? index : undefined;
+    return isInside && index < sizeOf(this.subject.tensor) ? index : undefined;
   }
 
-  private paint(across: Side, down: Side): ImageData {
-    const { tensor, plane, paint, showsPeaks } = this.subject;
+  private paint(across: Side, down: Side, { values, marks }: Sample, paint: Painter): ImageData {
+    const { tensor, plane, channels, showsPeaks } = this.subject;
     const image = new ImageData(across.room, down.room);
     const pixels = new Uint32Array(image.data.buffer);
-    const hasMarks = tensor.counts[Mark.none] !== tensor.values.length;
-    const searches = (showsPeaks || hasMarks) && Math.min(across.cell, down.cell) < 1;
-    const columns = across.spans();
+    const size = sizeOf(tensor);
     const farOff = showsPeaks ? Math.max(-tensor.low, tensor.high) / 2 : Infinity;
     const spotsByMark: Spot[][] = [[], [], [], []];
-    down.spans().forEach(([top, bottom], y) => {
-      for (let x = 0; top < bottom && x < columns.length; x++) {
-        const [left, right] = columns[x] ?? [0, 0];
-        const first = indexAt(plane, top, left);
-        if (left < right && first < tensor.values.length) {
-          const index = searches ? this.mostTelling(first, bottom - top, right - left) : first;
+    down.slots.forEach((row, y) => {
+      const top = down.spans[row]?.[0] ?? 0;
+      for (let x = 0; row >= 0 && x < across.room; x++) {
+        const column = across.slots[x] ?? -1;
+        if (column >= 0 && indexAt(plane, top, across.spans[column]?.[0] ?? 0) < size) {
+          const index = (row * across.spans.length + column) * channels.length;
           pixels[y * across.room + x] = paint(index, x, y);
-          const mark = tensor.marks[index] ?? 0;
-          const spots = mark || Math.abs(tensor.values[index] ?? 0) > farOff ? spotsByMark[mark] : undefined;
+          const mark = marks[index] ?? 0;
+          const spots = mark || Math.abs(values[index] ?? 0) > farOff ? spotsByMark[mark] : undefined;
           if (spots && spots.length <= mostSpots) {
             spots.push({ index, x, y });
           }
@@ -180,60 +183,29 @@ export class Picture implements View {
     });
     if (Math.min(across.cell, down.cell) < spotWidth / 2) {
       for (const spot of spotsByMark.filter((spots) => spots.length <= mostSpots).flat()) {
-        this.enlarge(spot, pixels, across.room);
+        enlarge(spot, pixels, across.room, paint);
       }
     }
     return image;
   }
 
-  private enlarge(spot: Spot, pixels: Uint32Array, width: number): void {
-    const reach = Math.floor(spotWidth / 2);
-    for (let y = spot.y - reach; y <= spot.y + reach; y++) {
-      for (let x = Math.max(0, spot.x - reach); x <= Math.min(width - 1, spot.x + reach); x++) {
-        pixels[y * width + x] = this.subject.paint(spot.index, x, y);
-      }
-    }
-  }
-
-  /** The element that stands for a block of them. */
-  private mostTelling(first: number, rows: number, columns: number): number {
-    const { tensor, plane, channels, showsPeaks } = this.subject;
-    const { marks, values } = tensor;
-    let best = first;
-    let bestMark = 0;
-    let peak = 0;
-    for (const channel of channels) {
-      for (let row = 0; row < rows; row++) {
-        let index = first + row * plane.rowStride;
-        for (let column = 0; column < columns; column++, index += plane.columnStride) {
-          const mark = marks[index + channel] ?? 0;
-          const size = showsPeaks ? Math.abs(values[index + channel] ?? 0) : 0;
-          if (mark > bestMark || (bestMark === 0 && size > peak)) {
-            best = index;
-            bestMark = mark;
-            peak = size;
-          }
-        }
-      }
-    }
-    return best;
-  }
-
-  private label(context: CanvasRenderingContext2D, across: Side, down: Side): void {
-    const { tensor, plane, paint } = this.subject;
+  private label(context: CanvasRenderingContext2D, across: Side, down: Side, { labels }: Sample, paint: Painter): void {
     const font = `12px ${getComputedStyle(this.root).fontFamily}`;
     Object.assign(context, { font, textAlign: "center", textBaseline: "middle" });
-    const visible = (side: Side): number[] => [...new Set(side.spans().flatMap(([first, end]) => (first < end ? [first] : [])))];
-    const columns = visible(across);
-    for (const row of visible(down)) {
-      for (const column of columns) {
-        const index = indexAt(plane, row, column);
-        if (index < tensor.values.length && tensor.marks[index] !== Mark.unwritten) {
-          context.fillStyle = inkOn(paint(index, 0, 0));
-          const [x, y] = [across.start + (column + 0.5) * across.cell, down.start + (row + 0.5) * down.cell];
-          context.fillText(elementText(tensor, index, 3), x, y, across.cell - 4);
-        }
-      }
+    const middle = ({ start, spans, cell }: Side, slot: number): number => start + ((spans[slot]?.[0] ?? 0) + 0.5) * cell;
+    const columns = across.spans.length;
+    labels.forEach((label, index) => {
+      context.fillStyle = inkOn(paint(index, 0, 0));
+      context.fillText(label, middle(across, index % columns), middle(down, Math.floor(index / columns)), across.cell - 4);
+    });
+  }
+}
+
+function enlarge(spot: Spot, pixels: Uint32Array, width: number, paint: Painter): void {
+  const reach = Math.floor(spotWidth / 2);
+  for (let y = spot.y - reach; y <= spot.y + reach; y++) {
+    for (let x = Math.max(0, spot.x - reach); x <= Math.min(width - 1, spot.x + reach); x++) {
+      pixels[y * width + x] = paint(spot.index, x, y);
     }
   }
 }

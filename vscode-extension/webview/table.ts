@@ -1,6 +1,6 @@
-import { clamp, element, type View } from "./dom.ts";
+import { clamp, element, oneAtATime, type View } from "./dom.ts";
 import { indexAt, type Plane } from "./plane.ts";
-import { elementText, type Tensor } from "./tensor.ts";
+import type { RemoteTensor } from "./questions.ts";
 
 const cellWidth = 92;
 const cellHeight = 22;
@@ -24,7 +24,7 @@ export class Table implements View {
   readonly root = element("div", { className: "scroller", tabIndex: 0 }, this.extent);
 
   constructor(
-    private readonly tensor: Tensor,
+    private readonly tensor: RemoteTensor,
     private readonly plane: Plane,
     private readonly point: (index?: number) => void,
   ) {
@@ -38,28 +38,27 @@ export class Table implements View {
     };
   }
 
-  draw(): void {
+  readonly draw = oneAtATime(() => this.fill());
+
+  private async fill(): Promise<void> {
     const { root, plane } = this;
     const rows = windowOf(plane.rows, root.clientHeight / cellHeight, root.scrollTop, root.scrollHeight - root.clientHeight);
     const columns = windowOf(plane.columns, root.clientWidth / cellWidth, root.scrollLeft, root.scrollWidth - root.clientWidth);
+    const indices = rows.flatMap((row) => columns.map((column) => indexAt(plane, row, column)));
+    const elements = await this.tensor.ask("elements", { indices, digits: 5 });
+    const cells = elements.map(({ text, mark }, i) => this.cell(indices[i] ?? 0, text, mark));
     const heading = (number: number): HTMLElement => element("th", {}, String(number));
     this.table.style.width = `${(columns.length + 1) * cellWidth}px`;
     this.table.replaceChildren(
       element("tr", {}, element("th"), ...columns.map(heading)),
-      ...rows.map((row) =>
-        element("tr", {}, heading(row * plane.rowStep), ...columns.map((column) => this.cell(indexAt(plane, row, column)))),
-      ),
+      ...rows.map((row) => element("tr", {}, heading(row * plane.rowStep), ...cells.splice(0, columns.length))),
     );
   }
 
-  private cell(index: number): HTMLElement {
-    if (index >= this.tensor.values.length) {
-      return element("td");
-    }
+  private cell(index: number, text: string, mark: number): HTMLElement {
     const onpointerenter = (): void => {
-      this.point(index);
+      this.point(text ? index : undefined);
     };
-    const className = markClasses[this.tensor.marks[index] ?? 0];
-    return element("td", { className, onpointerenter }, elementText(this.tensor, index, 5));
+    return element("td", { className: markClasses[mark], onpointerenter }, text);
   }
 }

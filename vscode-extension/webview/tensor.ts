@@ -5,20 +5,28 @@ export const Mark = { none: 0, infinite: 1, unwritten: 2, nan: 3 } as const;
 
 type Element = number | bigint | boolean;
 
-/** A tensor in row-major order, with what the views need to know of it. */
-export interface Tensor {
+/** All that the page knows of a tensor without asking. */
+export interface Summary {
   shape: number[];
-  /** As stored: 64-bit integers lose digits in `values`. */
-  exact: ArrayLike<Element>;
-  values: ArrayLike<number>;
   isReal: boolean;
-  marks: Uint8Array;
   /** How many elements have each mark. */
   counts: Uint32Array;
   /** Of the unmarked elements. */
   low: number;
   high: number;
   mean: number;
+}
+
+/** In row-major order. */
+export interface Tensor extends Summary {
+  /** As stored: 64-bit integers lose digits in `values`. */
+  exact: ArrayLike<Element>;
+  values: ArrayLike<number>;
+  marks: Uint8Array;
+}
+
+export function sizeOf({ shape }: Summary): number {
+  return strideOf(shape, -1);
 }
 
 export interface Elements {
