@@ -182,8 +182,8 @@ class Editor:
         }
 
     def ask(self, method, params, expected, edit=None):
-        self.settle()
         elapsed, result = self.server.ask(method, params | {"previousResultId": self.tokens}, [edit or self.edit()])
+        self.settle()
         assert expected in str(result), (method, str(result)[:200])
         if isinstance(result, dict):
             self.tokens = result.get("resultId", self.tokens)
@@ -200,12 +200,12 @@ class Editor:
         return self.ask("textDocument/codeAction", params, "Run", edit)
 
     def diagnose(self):
+        elapsed, _ = self.server.time([self.edit()], self.is_published)
         self.settle()
-        return self.server.time([self.edit()], self.is_published)[0]
+        return elapsed
 
     def hover_while_busy(self, requests, edits_again):
         """The editor's own requests of the last keystroke are still being answered."""
-        self.settle()
         automatic = [
             self.server.request(f"textDocument/{name}", self.document | requests[name][0])
             for name in AFTER_EACH_KEYSTROKE
@@ -213,6 +213,7 @@ class Editor:
         self.server.time([self.edit(), *automatic], self.is_published)
         before = [self.edit()] if edits_again else []
         elapsed, result = self.server.ask("textDocument/hover", self.cursor(2), before)
+        self.settle()
         assert "float total" in str(result)
         return elapsed
 
