@@ -18,7 +18,8 @@ if(SLANGLENS_SANITIZE)
   # The only C is the generated parser, which is mostly tables.
   add_compile_options(-O1 -g1 -fno-omit-frame-pointer
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${sanitizers};-fno-sanitize-recover=all;${coverage}>")
-  add_link_options(-fsanitize=${sanitizers})
+  # Clang adds no search path for the environment's libstdc++, and the system's may be older.
+  add_link_options(-fsanitize=${sanitizers} -static-libstdc++)
   # These are much of the build's time. The release build goes without, and so finds a missing include.
   set(SLANGLENS_PRECOMPILED_HEADERS <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <memory> <mutex>
     <optional> <span> <string> <variant> <ankerl/unordered_dense.h>)
