@@ -20,6 +20,7 @@ std::string pathOfFileWith(std::string_view bytes) {
 
 void read(const std::string& path, const std::string& name) {
     try {
+        run::readTensor(path, name, {}, false);
         const run::Array array = run::readTensor(path, name, {});
         run::contiguousCopy(array, array.scalar);
     } catch (const run::Failure& failure) {
