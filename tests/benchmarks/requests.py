@@ -182,7 +182,8 @@ class Editor:
         }
 
     def ask(self, method, params, expected, edit=None):
-        elapsed, result = self.server.ask(method, params | {"previousResultId": self.tokens}, [edit or self.edit()])
+        known = {"previousResultId": self.tokens} if method.endswith("delta") else {}
+        elapsed, result = self.server.ask(method, params | known, [edit or self.edit()])
         self.settle()
         assert expected in str(result), (method, str(result)[:200])
         if isinstance(result, dict):

@@ -1,20 +1,13 @@
-"""Half-typed code. Every request is answered, and as a server that has just opened the text would answer it.
-
-SLANGLENS_REPLAY names other files to replay, with spaces between them.
-"""
+"""Half-typed code. Every request is answered, and as a server that has just opened the text would answer it."""
 
 import contextlib
-import os
 import random
 import re
 from pathlib import Path
 
-import pytest
 from lsp_client import Document, ResponseError
 
-FILES = [Path(name).resolve() for name in os.environ.get("SLANGLENS_REPLAY", "").split()] or [
-    Path(__file__).parent / "typed.slang"
-]
+FILE = Path(__file__).parent / "typed.slang"
 TOKEN = re.compile(r"\w+|\S")
 AT_CURSOR = [
     "hover",
@@ -52,7 +45,7 @@ def compare_with_cold(document, cold_client, cursor):
 
 
 def test_a_kernel_typed_token_by_token(client, start_server):
-    text = (Path(__file__).parent / "typed.slang").read_text()
+    text = FILE.read_text()
     document, cold = client.open("a.slang", ""), start_server().initialize()
     for token in TOKEN.finditer(text):
         document.splice(len(document.text), len(document.text), text[len(document.text) : token.end()])
@@ -62,10 +55,8 @@ def test_a_kernel_typed_token_by_token(client, start_server):
     assert document.diagnostics() == []
 
 
-@pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
-def test_tokens_deleted_and_typed_again(client, start_server, file):
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
-    document, cold = Document(client, file.as_uri(), text), start_server().initialize()
+def test_tokens_deleted_and_typed_again(client, start_server):
+    document, cold = client.open("a.slang", FILE.read_text()), start_server().initialize()
     before = document.diagnostics()
     tokens = list(TOKEN.finditer(document.text))
     for token in random.Random(1).choices(tokens, k=DELETIONS):
