@@ -1,14 +1,20 @@
 // What an editor writes to the server, from bytes to the queue of messages.
 
 #include "fuzz.h"
-#include "lsp/transport.h"
+#include "lsp/inbox.h"
 
 namespace slanglens::fuzz {
 namespace {
 
+lsp::Pace paceOf(const lsp::Message& message) {
+    if (!message.isRequest())
+        return lsp::Pace::InOrder;
+    return message.method.ends_with("hover") ? lsp::Pace::Quick : lsp::Pace::Slow;
+}
+
 std::vector<std::string> methodsRead(std::string_view bytes, size_t chunkSize) {
     std::vector<std::string> methods;
-    lsp::Inbox inbox;
+    lsp::Inbox inbox(paceOf);
     std::string input;
     for (size_t at = 0; at < bytes.size(); at += chunkSize) {
         std::vector<lsp::Message> messages = lsp::takeMessages(input.append(bytes.substr(at, chunkSize)));
@@ -16,8 +22,8 @@ std::vector<std::string> methodsRead(std::string_view bytes, size_t chunkSize) {
             methods.push_back(message.method);
         inbox.post(std::move(messages));
     }
-    while (!inbox.empty())
-        inbox.take([](const lsp::Message& message) { return message.method.ends_with("hover"); });
+    while (inbox.holds([](const lsp::Message&) { return true; }))
+        inbox.take();
     return methods;
 }
 
