@@ -1,36 +1,27 @@
 #include "flow/dataflow.h"
 
-#include <algorithm>
-
 namespace slanglens::flow {
 
-bool Dataflow::State::join(const State& other) {
+bool Dataflow::State::join(const State& other, const FactTable& absorbed) {
     if (!other.isReachable)
         return false;
     if (!isReachable) {
         *this = other;
         return true;
     }
-    slots.resize(std::max(slots.size(), other.slots.size()));
-    bool changed = false;
-    for (size_t i = 0; i < other.slots.size(); i++) {
-        changed |= (other.slots[i] & ~slots[i]) != 0;
-        slots[i] |= other.slots[i];
-    }
-    return changed;
+    return slots.join(other.slots, absorbed);
 }
 
 Dataflow::Bits Dataflow::get(const void* variable, const void* part) const {
     const auto slot = slots_.find({variable, part});
-    return slot != slots_.end() && slot->second < state_.slots.size() ? state_.slots[slot->second] : 0;
+    return slot != slots_.end() ? state_.slots.get(slot->second) : 0;
 }
 
 void Dataflow::set(const void* variable, Bits bits, const void* part) {
     if (bits == get(variable, part))
         return;
     const uint32_t slot = slots_.try_emplace({variable, part}, static_cast<uint32_t>(slots_.size())).first->second;
-    state_.slots.resize(std::max<size_t>(state_.slots.size(), slot + 1));
-    state_.slots[slot] = bits;
+    state_.slots.set(slot, bits);
 }
 
 // Once a test has let some paths jump to a target, it decides who gets to any point before that target.
@@ -74,7 +65,8 @@ void Dataflow::closeTarget() {
 void Dataflow::jump(const Stmt* to, bool isContinue) {
     for (Target& target : targets_)
         if (target.stmt == to && target.isContinue == isContinue) {
-            target.arriving.join(state_);
+            target.arriving.join(state_, target.lastArrived);
+            target.lastArrived = state_.slots;
             target.jumps++;
         }
     state_.isReachable = false;
@@ -173,16 +165,21 @@ void Dataflow::walkLoop(const Stmt& loop) {
     enterLoop(loop);
     const auto counts = jumpCounts();
     openTarget(&loop);
-    State head = loopHeads_[&loop];
-    head.join(state_);
+    // A fact may need one round for each variable that it passes through. Past this many, some go unnoticed.
+    constexpr uint32_t mostRepeats = 64;
+    LoopHead known = loopHeads_[&loop];
+    State head = state_;
+    head.slots.join(known.settled, known.entered);
+    known.entered = state_.slots;
     Bits tested = 0;
     do {
         state_ = head;
         tested |= walkRound(loop);
         if (state_.isReachable)
             repeating_.insert(&loop);
-    } while (head.join(state_));
-    loopHeads_[&loop] = std::move(head);
+    } while (head.join(state_) && known.repeats++ < mostRepeats);
+    known.settled = head.slots;
+    loopHeads_[&loop] = std::move(known);
     state_.isReachable = false;
     closeTarget();
     noteEscapes(counts, tested);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "flow/fact_table.h"
 #include "flow/queries.h"
 
 #include <utility>
@@ -10,7 +11,7 @@ namespace slanglens::flow {
 /// loop is repeated until nothing changes. A hook may therefore see one node several times.
 class Dataflow {
 public:
-    using Bits = uint64_t;
+    using Bits = FactTable::Bits;
 
     explicit Dataflow(const Function& function) : function(function) {}
     virtual ~Dataflow() = default;
@@ -44,17 +45,23 @@ protected:
 private:
     struct State {
         bool isReachable = false;
-        std::vector<Bits> slots;
+        FactTable slots;
         /// Whether anything changed.
-        bool join(const State& other);
+        bool join(const State& other, const FactTable& absorbed = {});
     };
     /// Where jumps go: the end of a statement, the next round of a loop, or out of the function.
     struct Target {
         const Stmt* stmt = nullptr;
         bool isContinue = false;
         State arriving;
+        FactTable lastArrived;
         /// How many jumps have come here.
         uint32_t jumps = 0;
+    };
+    struct LoopHead {
+        FactTable entered;
+        FactTable settled;
+        uint32_t repeats = 0;
     };
 
     void walk(const Stmt* stmt);
@@ -79,7 +86,7 @@ private:
     /// Of the branches around the current point.
     Bits tested_ = 0;
     /// Kept between visits, so that nested loops do not multiply the work.
-    Map<const Stmt*, State> loopHeads_;
+    Map<const Stmt*, LoopHead> loopHeads_;
     Set<const Stmt*> repeating_;
 };
 

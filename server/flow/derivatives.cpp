@@ -71,6 +71,12 @@ private:
 
     static bool isThisConstant(const Decl& method) { return method.attribute(NAME("NoDiffThis")) != nullptr; }
 
+    /// slangc then finds no derivative.
+    static bool isMarkedBothWays(const Decl& callee) {
+        return callee.attribute(NAME("TreatAsDifferentiable")) && hasDifferentiableAttribute(callee) &&
+               !isLibrary(callee);
+    }
+
     bool isDifferentiable(const Type* type) {
         const auto [known, isNew] = differentiable_.try_emplace(type, false);
         if (isNew)
@@ -81,6 +87,8 @@ private:
     bool isDifferentiable(Decl& callee) {
         if (!callee.syntax || callee.name == NAME("dadd") || callee.attribute(NAME("MaybeDifferentiable")))
             return true;
+        if (isMarkedBothWays(callee))
+            return false;
         const sema::DerivativeInfo& info = sema::derivativeInfoOf(program_, &callee);
         return info.isBackward || info.isAssumed || info.primalSubstitute || (info.isForward && !needsBackward_);
     }
@@ -319,16 +327,19 @@ private:
             const bool isRejected = (wanted_ & directly(i)) != 0;
             if (!isRejected && !(dropsDerivative && (wanted_ & throughMemory(directly(i)))))
                 continue;
-            const bool isForwardOnly = sema::derivativeInfoOf(program_, callee).isForward;
-            findings_.push_back(
-                {Code::NonDifferentiableCall,
-                 call->span,
-                 concat("no derivative flows through '", displayName(*callee), "', which is ",
-                        isForwardOnly ? "differentiable only forward" : "not differentiable", "; ",
-                        isLibrary(*callee) ? "" : "mark it '[Differentiable]', or ", "write 'no_diff' before the call"),
-                 {},
-                 Finding::Edit{"Drop the derivative with 'no_diff'", call->span, "no_diff "},
-                 !isRejected});
+            const std::string why =
+                isMarkedBothWays(*callee)
+                    ? "both '[Differentiable]' and '[TreatAsDifferentiable]'; remove one, or "
+                    : concat(sema::derivativeInfoOf(program_, callee).isForward ? "differentiable only forward"
+                                                                                : "not differentiable",
+                             "; ", isLibrary(*callee) ? "" : "mark it '[Differentiable]', or ");
+            findings_.push_back({Code::NonDifferentiableCall,
+                                 call->span,
+                                 concat("no derivative flows through '", displayName(*callee), "', which is ", why,
+                                        "write 'no_diff' before the call"),
+                                 {},
+                                 Finding::Edit{"Drop the derivative with 'no_diff'", call->span, "no_diff "},
+                                 !isRejected});
         }
     }
 

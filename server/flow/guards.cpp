@@ -143,8 +143,10 @@ private:
             for (const Expr* operand : condition.operands)
                 assume(*operand, holds);
         } else if (condition.kind == ExprKind::Binary) {
+            // Each access is compared with every bound that holds.
+            constexpr size_t mostBounds = 64;
             if (auto bound = boundOf(condition);
-                bound && bound->op == (holds ? Operator::LessEqual : Operator::Greater))
+                bound && bound->op == (holds ? Operator::LessEqual : Operator::Greater) && loose_.size() < mostBounds)
                 loose_.push_back(std::move(*bound));
         }
     }

@@ -11,8 +11,7 @@ namespace slanglens::flow {
 namespace {
 
 /// Whether a variable of the type has bits that could be left unset.
-bool holdsData(Program& program, const Type* type, int depth = 0) {
-    constexpr int deepest = 8;
+bool holdsData(Program& program, const Type* type, Set<const Decl*>& seen) {
     switch (type->kind) {
     case TypeKind::Scalar:
     case TypeKind::Vector:
@@ -20,7 +19,7 @@ bool holdsData(Program& program, const Type* type, int depth = 0) {
     case TypeKind::Pointer: return true;
     case TypeKind::Array:
         return type->arguments.size() == 2 && type->arguments[1]->value > 0 &&
-               holdsData(program, type->element(), depth);
+               holdsData(program, type->element(), seen);
     case TypeKind::Nominal: break;
     default: return false;
     }
@@ -28,10 +27,14 @@ bool holdsData(Program& program, const Type* type, int depth = 0) {
         return type->decl->kind == DeclKind::Enum;
     if (isLibrary(*type->decl))
         return sema::isLibraryType(type, NAME("TensorView")) || sema::isLibraryType(type, NAME("DifferentialPair"));
-    return depth < deepest &&
-           std::ranges::any_of(
-               sema::fieldsOf(program, type->decl),
-               [&](Decl* field) { return holdsData(program, sema::resolve(program, field)->type, depth + 1); });
+    return seen.insert(type->decl).second && std::ranges::any_of(sema::fieldsOf(program, type->decl), [&](Decl* field) {
+               return holdsData(program, sema::resolve(program, field)->type, seen);
+           });
+}
+
+bool holdsData(Program& program, const Type* type) {
+    Set<const Decl*> seen;
+    return holdsData(program, type, seen);
 }
 
 class Initialization final : Dataflow {
@@ -141,7 +144,7 @@ private:
 
     /// A loop that assigns a variable is taken to run.
     void enterLoop(const Stmt& loop) override {
-        if (std::ranges::any_of(watched_, [&](const Decl* variable) { return get(variable) & unassigned; }))
+        if (!watched_.empty())
             for (const Decl* variable : writtenVariables(function.program, loop))
                 set(variable, get(variable) & ~unassigned);
     }

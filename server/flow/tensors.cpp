@@ -35,24 +35,18 @@ bool isTensor(const Type* type) {
 
 Locals::Locals(const Function& function) : written_(writtenVariables(function.program, function.body)) {
     forEachStmt(function.body, [&](const Stmt& stmt) {
-        if (stmt.kind == StmtKind::Declare && stmt.value && !written_.contains(stmt.variable))
-            values_[stmt.variable] = stmt.value;
+        if (stmt.kind != StmtKind::Declare || !stmt.value || written_.contains(stmt.variable))
+            return;
+        const Expr& initial = follow(*stmt.value);
+        if (initial.kind != ExprKind::Variable || !written_.contains(initial.target.decl))
+            values_[stmt.variable] = &initial;
     });
 }
 
 const Expr& Locals::follow(const Expr& expr) const {
-    const Expr* current = &withoutConversions(expr);
-    // The count ends `int a = a;`.
-    for (size_t steps = 0; steps < values_.size() && current->kind == ExprKind::Variable; steps++) {
-        const auto value = values_.find(current->target.decl);
-        if (value == values_.end())
-            break;
-        const Expr& initial = withoutConversions(*value->second);
-        if (initial.kind == ExprKind::Variable && written_.contains(initial.target.decl))
-            break;
-        current = &initial;
-    }
-    return *current;
+    const Expr& inner = withoutConversions(expr);
+    const auto value = inner.kind == ExprKind::Variable ? values_.find(inner.target.decl) : values_.end();
+    return value == values_.end() ? inner : *value->second;
 }
 
 std::optional<Path> Locals::pathOf(const Expr& expr) const {

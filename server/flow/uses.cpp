@@ -22,12 +22,12 @@ private:
     bool walk(const Stmt* stmt) {
         if (!stmt)
             return false;
-        const size_t outer = rankTests_.size();
+        const size_t outer = tests_.size();
         for (const Expr* part : {stmt->value, stmt->step})
             if (part)
                 visit(*part, Direction::In);
         if (stmt->kind == StmtKind::If || stmt->kind == StmtKind::Switch)
-            rankTests_.push_back(stmt->value);
+            tests_.push_back(stmt->value);
         bool jumps =
             stmt->kind == StmtKind::Return || stmt->kind == StmtKind::Break || stmt->kind == StmtKind::Continue;
         jumps |= walk(stmt->body);
@@ -36,18 +36,18 @@ private:
             jumps |= walk(part);
         // After `if (t.dims() == 1) return;`, the rest of the block is the other branch.
         if (!jumps || stmt->kind == StmtKind::Block)
-            rankTests_.resize(outer);
+            dropTests(outer);
         return jumps;
     }
 
     void visit(const Expr& expr, Direction use) {
-        const size_t outer = rankTests_.size();
+        const size_t outer = tests_.size();
         for (size_t i = 0; i < expr.operands.size(); i++) {
             visit(*expr.operands[i], i == 0 && isPartOfOperand(expr) ? use : directionOf(program_, expr, i));
             if (i == 0 && (expr.kind == ExprKind::Conditional || expr.kind == ExprKind::ShortCircuit))
-                rankTests_.push_back(expr.operands[0]);
+                tests_.push_back(expr.operands[0]);
         }
-        rankTests_.resize(outer);
+        dropTests(outer);
         switch (expr.kind) {
         case ExprKind::Dispatch:
             uses_.calls.push_back({expr.span, nullptr, Effect::HostOnly});
@@ -111,34 +111,55 @@ private:
         }
     }
 
-    bool isRankChecked(const Path& path) {
-        return std::ranges::any_of(rankTests_, [&](const Expr* test) { return mayTestRank(*test, path, 0); });
+    void dropTests(size_t kept) {
+        tests_.resize(kept);
+        examined_ = std::min(examined_, kept);
+        while (!rankTests_.empty() && rankTests_.back().position >= kept)
+            rankTests_.pop_back();
     }
 
-    /// It asks for the tensor's dims(), or depends on a generic parameter that may stand for its rank.
-    bool mayTestRank(const Expr& test, const Path& path, int depth) {
-        constexpr int deepest = 4;
-        bool tests = false;
-        forEachExpr(test, [&](const Expr& expr) {
-            if (isTensorCall(expr, NAME("dims"))) {
-                const auto asked = locals().pathOf(*expr.operands[0]);
-                tests |= !asked || (asked->root == path.root && asked->fields.size() >= path.fields.size() &&
-                                    std::equal(path.fields.begin(), path.fields.end(), asked->fields.begin()));
-            } else if (expr.kind == ExprKind::Variable && depth < deepest) {
-                const Expr& value = locals().follow(expr);
-                tests |= &value != &expr && mayTestRank(value, path, depth + 1);
-            }
-            tests |= expr.kind == ExprKind::CompileTime;
+    bool isRankChecked(const Path& path) {
+        for (; examined_ < tests_.size(); examined_++) {
+            Set<const Expr*> followed;
+            findRankTests(*tests_[examined_], followed);
+        }
+        return std::ranges::any_of(rankTests_, [&](const RankTest& test) {
+            return !test.tensor ||
+                   (test.tensor->root == path.root && test.tensor->fields.size() >= path.fields.size() &&
+                    std::equal(path.fields.begin(), path.fields.end(), test.tensor->fields.begin()));
         });
-        return tests;
     }
+
+    /// Where it asks for a tensor's dims(), or depends on a generic parameter that may stand for a rank.
+    void findRankTests(const Expr& test, Set<const Expr*>& followed, int depth = 0) {
+        constexpr int deepest = 4;
+        forEachExpr(test, [&](const Expr& expr) {
+            if (isTensorCall(expr, NAME("dims")))
+                rankTests_.push_back({examined_, locals().pathOf(*expr.operands[0])});
+            else if (expr.kind == ExprKind::CompileTime)
+                rankTests_.push_back({examined_, std::nullopt});
+            else if (expr.kind == ExprKind::Variable && depth < deepest)
+                if (const Expr& value = locals().follow(expr); &value != &expr && followed.insert(&value).second)
+                    findRankTests(value, followed, depth + 1);
+        });
+    }
+
+    struct RankTest {
+        /// In tests_.
+        size_t position;
+        /// Nothing if it may be any.
+        std::optional<Path> tensor;
+    };
 
     const Function& function_;
     Program& program_;
     std::optional<Locals> locals_;
     Uses uses_;
     /// The conditions that decide whether the current point is reached.
-    std::vector<const Expr*> rankTests_;
+    std::vector<const Expr*> tests_;
+    /// What the first `examined_` of them ask about ranks.
+    std::vector<RankTest> rankTests_;
+    size_t examined_ = 0;
 };
 
 } // namespace

@@ -14,15 +14,6 @@ void finish(Program& program, CheckedBody& checked) {
 
 } // namespace
 
-void reportDepthLimit(Program& program, Sink& sink, Span span) {
-    if (program.depth == 0 && std::exchange(program.hitDepthLimit, false))
-        sink.add(Code::LimitExceeded, span,
-                 concat("a type or constant here nests too deeply; does it contain a larger form of itself? Generic "
-                        "arguments may nest ",
-                        typeDepthLimit, " deep, and definitions may depend on each other ", DepthGuard::limit,
-                        " deep"));
-}
-
 const Body* bodyOf(Program& program, Decl* function) {
     if (function->state->body)
         return &function->state->body->body;
@@ -33,7 +24,7 @@ const Body* bodyOf(Program& program, Decl* function) {
     checked->body.root = Checker(program, function, *checked).checkFunctionBody();
     checked->sharedBytes = program.arena.size() - sizeBefore;
     checked->sink.failures += syntax::isBroken(*function->syntax->body);
-    reportDepthLimit(program, checked->sink, function->span);
+    reportPassedLimit(program, checked->sink, function->span);
     finish(program, *checked);
     program.checkedBodies += !function->module->isLibrary;
     function->state->body = std::move(checked);

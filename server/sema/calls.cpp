@@ -22,6 +22,12 @@ std::string showArguments(Exprs arguments) {
     return concat('(', join(arguments, ", ", [](const Expr* argument) { return show(argument->type); }), ')');
 }
 
+/// Whether a part of the type is worked out from generic arguments, which may fail.
+bool isComputed(const Type* type) {
+    return type->is(TypeKind::Query) || type->is(TypeKind::Operation) ||
+           std::ranges::any_of(type->arguments, isComputed);
+}
+
 } // namespace
 
 Operand Checker::checkCall(const syntax::Expr& syntax) {
@@ -60,6 +66,8 @@ Expr* Checker::makeCall(const Operand& callee, Exprs arguments, Span span) {
         return callValue(valueOf(callee), arguments, span);
     const Candidate* rival = nullptr;
     const Fit fit = chooseOverload(callee, arguments, &rival);
+    if (callee.type && fit.progress != Fit::Progress::Applicable && fit.target.decl->kind == DeclKind::Function)
+        return construct(callee.type, arguments, span);
     record(callee.nameSpan, fit.target, nullptr);
     const auto isBroken = [&](const Candidate& candidate) {
         Decl* decl = candidate.reference.decl;
@@ -200,6 +208,10 @@ void Checker::checkCallRules(const Expr* call, Span nameSpan) {
         error(Code::InvalidOperands, call->span, "'", decl->name, "' can throw, so the call needs 'try'");
     if (decl->module->isLibrary && decl->name == NAME("static_assert"))
         checkStaticAssert(call);
+    if (call->type->hasError && !decl->type->hasError && isComputed(decl->type) &&
+        program_.passedLimit == Limit::None && std::ranges::none_of(call->target.arguments, &Type::hasError))
+        error(Code::GenericArguments, nameSpan, "the result of '", decl->name, "', ", quoted(decl->type),
+              ", cannot be worked out for these generic arguments");
     if (call->hasReceiver && decl->isRequirement())
         for (const Expr* argument : call->operands.subspan(1))
             requireSameObject(call->operands[0], argument);

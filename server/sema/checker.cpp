@@ -38,11 +38,16 @@ Checker::Checker(Program& program, Decl* function, CheckedBody& body) : Checker(
     arena_ = &body.arena;
     sink_ = &body.sink;
     isBody_ = true;
-    locals_ = function->parameters;
+    for (Decl* parameter : function->parameters)
+        locals_.push(parameter);
     function_ = {function->type, function->errorType};
 }
 
 Checker::~Checker() { program_.assumptions = std::move(outerAssumptions_); }
+
+Checker::Probe::Probe(Checker& checker) : checker_(checker), saved_(std::exchange(checker.sink_, &sink)) {}
+
+Checker::Probe::~Probe() { checker_.sink_ = saved_; }
 
 void Checker::Probe::commit() {
     const auto move = [](auto& from, auto& to) {

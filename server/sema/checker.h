@@ -3,7 +3,10 @@
 // Checks expressions, types and statements in one scope. Its methods are grouped by the file that defines them.
 
 #include "sema/declarations.h"
+#include "sema/local_stack.h"
 #include "sema/types.h"
+
+#include <map>
 
 namespace slanglens::sema {
 
@@ -97,9 +100,9 @@ public:
     /// While it lives, what the checker reports is kept aside.
     class Probe {
     public:
-        explicit Probe(Checker& checker) : checker_(checker), saved_(std::exchange(checker.sink_, &sink)) {}
+        explicit Probe(Checker& checker);
         Probe(const Probe&) = delete;
-        ~Probe() { checker_.sink_ = saved_; }
+        ~Probe();
         bool failed() const { return sink.failures != 0; }
         /// Passes on what was kept aside.
         void commit();
@@ -237,11 +240,18 @@ private:
     Expr* indexValue(Expr* index);
 
     // suggestions.cpp
-    std::vector<Completion> namesInScope();
-    std::vector<Completion> namesIn(const Operand& base);
-    void addMemberNames(const Type* type, bool wantsInstance, bool wantsStatic, std::vector<Completion>& names);
-    void addNamespaceNames(Decl* space, std::vector<Completion>& names);
-    Expr* reportUnknown(Code code, Span span, std::string message, Name name, const std::vector<Completion>& known);
+    /// The names that could stand after `base` and a dot; if it is null, those of addScopeNames().
+    std::vector<Completion> namesIn(const Operand* base, const NameFilter& isWanted);
+    /// Those of the body, and of the functions and types around it.
+    void addScopeNames(const NameFilter& isWanted, std::vector<Completion>& names);
+    void addValueNames(Expr* value, const NameFilter& isWanted, std::vector<Completion>& names);
+    void addMemberNames(const Type* type, bool wantsInstance, bool wantsStatic, const NameFilter& isWanted,
+                        std::vector<Completion>& names);
+    void addNamespaceNames(Decl* space, const NameFilter& isWanted, std::vector<Completion>& names);
+    /// The name in the namespace that is nearest to this one, or the empty text.
+    const std::string& nearestIn(Decl* space, Name name);
+    Operand complete(const Operand* base, Span span);
+    Operand reportUnknown(const Operand* base, Name name, Span span, std::string message);
 
     // type_expressions.cpp
     const Type* typeOf(const Operand& operand);
@@ -304,6 +314,7 @@ private:
     Expr* constructStruct(const Type* type, Exprs arguments, Span span);
     Expr* constructShaped(const Type* type, Exprs arguments, Span span);
     Expr* tooManyValues(const Type* type, const Expr* extra);
+    Expr* tooMuchToFill(Span span);
     Expr* defaultValue(const Type* type, Span span);
     Operand constructorsOf(const Type* type, Span span);
 
@@ -331,6 +342,9 @@ private:
     const Type* checkPackBranch(const syntax::Expr& syntax);
     Expr* checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span);
     void checkStaticAssert(const Expr* call);
+
+    // shapes.cpp
+    Expr* checkShapeOperation(const syntax::Expr& syntax, TypeQuery query);
 
     // lambdas.cpp
     Expr* checkLambda(const syntax::Expr& syntax);
@@ -372,7 +386,7 @@ private:
     Sink* sink_;
     bool isBody_ = false;
     std::vector<Constraint> outerAssumptions_;
-    std::vector<Decl*> locals_;
+    LocalStack locals_;
     size_t firstInScope_ = 0;
     std::vector<Lambda> lambdas_;
     FunctionContext function_;
@@ -384,6 +398,12 @@ private:
     /// Which element `each` stands for, while a known pack is unrolled.
     int expandRound_ = -1;
     bool isConverting_ = false;
+    /// A declaration has lost its name, so an undefined name may be no new mistake.
+    bool hasNamelessLocal_ = false;
+    uint32_t localTypes_ = 0;
+    /// Answers that take a trial to find. Repeating those at each level of nesting would take exponential time.
+    std::map<const syntax::Expr*, bool> readings_;
+    std::map<std::tuple<const Expr*, const Type*, bool>, bool> listFits_;
 };
 
 /// Ends the locals declared while it lives.
@@ -393,7 +413,7 @@ public:
         : checker_(checker), outerFirst_(std::exchange(checker.firstInScope_, checker.locals_.size())) {}
     LocalScope(const LocalScope&) = delete;
     ~LocalScope() {
-        checker_.locals_.resize(checker_.firstInScope_);
+        checker_.locals_.truncate(checker_.firstInScope_);
         checker_.firstInScope_ = outerFirst_;
     }
 

@@ -24,6 +24,24 @@ Name extensionKey(const Type* type) {
     }
 }
 
+/// The user's extensions that may apply to the type.
+std::vector<Decl*> userExtensionsFor(Program& program, const Type* type) {
+    const auto keyOf = [](const Type* target) {
+        return std::pair<const Decl*, TypeKind>(target->is(TypeKind::Parameter) ? nullptr : target->decl, target->kind);
+    };
+    std::span<Decl* const> unsorted = std::span(program.userExtensions).subspan(program.sortedExtensions);
+    for (; !unsorted.empty() && unsorted[0]->state->signature == Stage::Done; unsorted = unsorted.subspan(1)) {
+        program.extensionsByTarget[keyOf(unsorted[0]->type)].push_back(unsorted[0]);
+        ++program.sortedExtensions;
+    }
+    std::vector<Decl*> found = program.extensionsByTarget[{nullptr, TypeKind::Parameter}];
+    if (!type->is(TypeKind::Parameter))
+        if (const auto own = program.extensionsByTarget.find(keyOf(type)); own != program.extensionsByTarget.end())
+            found.insert(found.end(), own->second.begin(), own->second.end());
+    found.insert(found.end(), unsorted.begin(), unsorted.end());
+    return found;
+}
+
 class FacetBuilder {
 public:
     FacetBuilder(Program& program, const Type* type, Facets& facets)
@@ -43,13 +61,13 @@ public:
             for (const Constraint& assumed : std::vector(program_.assumptions))
                 if (assumed.subject == type_ && assumed.kind == ConstraintKind::Conforms && !assumed.isOptional)
                     addInterface(assumed.bound, {});
-        std::vector<Decl*> extensions = program_.userExtensions;
+        std::vector<Decl*> extensions = userExtensionsFor(program_, type_);
         if (const Name key = extensionKey(type_))
             std::ranges::copy(libraryExtensions(program_, key), std::back_inserter(extensions));
         addExtensions(extensions, false);
         if (const Type* base = baseStruct(program_, type_))
             for (const Facet& facet : facetsOf(program_, base))
-                if (!has(facet.container))
+                if (facet.container.decl->kind == DeclKind::Struct || !has(facet.container))
                     facets_.push_back(facet);
         // An extension of every T : I may give the conformance that another needs.
         std::ranges::copy(libraryExtensions(program_, Name()), std::back_inserter(extensions));
@@ -135,7 +153,8 @@ private:
             if (target->is(TypeKind::Parameter) != ofAnyType ||
                 (!ofAnyType && (target->kind != type_->kind || target->decl != type_->decl)))
                 continue;
-            if (std::ranges::any_of(facets_, [&](const Facet& facet) { return facet.container.decl == extension; }))
+            if (ofAnyType &&
+                std::ranges::any_of(facets_, [&](const Facet& facet) { return facet.container.decl == extension; }))
                 continue;
             Inference inference(program_, {extension});
             inference.matchExactly(target, type_);
@@ -345,9 +364,9 @@ const Type* reduceAssociated(Program& program, const Type* associated) {
     const uint32_t partialBefore = program.partialAnswers;
     const DepthGuard guard(program);
     const Type* result = known && isCacheable ? known
-                         : guard.isExceeded() ? program.error
+                         : guard.isSpent()    ? program.error
                                               : findAssociated(program, associated);
-    if (isCacheable && program.partialAnswers == partialBefore)
+    if (isCacheable && program.partialAnswers == partialBefore && program.passedLimit == Limit::None)
         known = result;
     if (known)
         program.reduced[associated] = known;

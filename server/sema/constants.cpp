@@ -170,7 +170,8 @@ const Type* operatorConstant(Program& program, const Expr& expr) {
     }
     TypeList operands;
     for (const Expr* operand : expr.operands)
-        operands.push_back(constantOf(program, *operand));
+        if (!operands.emplace_back(constantOf(program, *operand)))
+            return nullptr;
     const auto first = integerScalar(program, expr.operands.front()->type);
     return first ? operation(program, expr.op, *first, operands) : nullptr;
 }
@@ -198,7 +199,7 @@ const Type* foldOperation(Program& program, const Type& parts) {
 
 const Type* valueOf(Program& program, DeclRef constant) {
     const DepthGuard guard(program);
-    if (guard.isExceeded() || program.hitDepthLimit)
+    if (guard.isExceeded() || program.passedLimit != Limit::None)
         return program.error;
     if (constant.decl->isRequirement()) {
         const Type* conformer = conformerOf(constant);
@@ -221,20 +222,29 @@ const Type* valueOf(Program& program, DeclRef constant) {
                           concat("the value of '", decl->name, "' depends on itself"));
         return program.error;
     }
-    if (!decl->state->value) {
+    if (!decl->state->value && !decl->state->hasNoValue) {
         const Expr* initializer = initializerOf(program, decl);
         if (!initializer)
             return nullptr;
         // Its own uses inside the initializer stay symbolic.
         const Stage stage = std::exchange(decl->state->valueStage, Stage::Working);
         decl->state->value = constantOf(program, *initializer);
+        decl->state->hasNoValue = !decl->state->value;
         decl->state->valueStage = stage;
     }
     const bool isOpen =
         std::ranges::any_of(constant.arguments, [](const Type* argument) { return argument->is(TypeKind::Operation); });
     if (isOpen && decl->state->value && mentionsConstant(decl->state->value))
         return makeType(program, TypeKind::Constant, constant);
-    return substitute(program, decl->state->value, constant);
+    if (!decl->state->value || !decl->state->value->isGeneric || !isTypeContainer(decl->parent))
+        return substitute(program, decl->state->value, constant);
+    const Type* key = makeType(program, TypeKind::Constant, constant);
+    if (const auto known = program.reduced.find(key); known != program.reduced.end())
+        return known->second;
+    const Type* value = guard.isSpent() ? program.error : substitute(program, decl->state->value, constant);
+    if (knownInteger(value) && !key->isGeneric && !key->hasError)
+        program.reduced[key] = value;
+    return value;
 }
 
 const Type* constantOf(Program& program, const Expr& expr) {
@@ -265,6 +275,9 @@ const Type* constantOf(Program& program, const Expr& expr) {
     case ExprKind::ShortCircuit:
     case ExprKind::Conditional: return operatorConstant(program, expr);
     case ExprKind::Index: {
+        const DepthGuard guard(program);
+        if (guard.isSpent())
+            return program.error;
         const Expr& array = *expr.operands[0];
         const Expr* list = isConstantVariable(array) && array.target.arguments.empty()
                                ? initializerOf(program, array.target.decl)

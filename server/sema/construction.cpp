@@ -89,8 +89,11 @@ Expr* Checker::implicitValue(const Type* type, Span span) {
 
 Expr* Checker::defaultValue(const Type* type, Span span) {
     const DepthGuard guard(program_);
-    if (guard.isExceeded() || program_.hitDepthLimit)
-        return failed(span);
+    const Nesting nesting = nestingOf(program_, type);
+    if (guard.isExceeded() || nesting.kind != Nesting::Kind::Finite)
+        return nesting.kind == Nesting::Kind::Cyclic
+                   ? error(Code::RecursiveDefinition, span, quoted(type), " has no default value, since it has no end")
+                   : failed(span);
     Exprs nothing;
     if (Expr* made = implicitValue(type, span); made && made->kind == ExprKind::Call)
         return made;
@@ -100,7 +103,7 @@ Expr* Checker::defaultValue(const Type* type, Span span) {
         defaultValue(type->element(), span)->type->hasError)
         return failed(span);
     if (isStruct(type) && !isLibraryStruct(type))
-        return readStruct(type, nothing, span);
+        return nesting.fields > limit::filledElements ? tooMuchToFill(span) : readStruct(type, nothing, span);
     return make(isShaped(type) || type->is(TypeKind::Scalar) ? ExprKind::Zero : ExprKind::Default, type, span);
 }
 
@@ -168,12 +171,16 @@ Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
             ExprKind::Aggregate,
             makeType(program_, TypeKind::Array, {element, integerType(program_, static_cast<int64_t>(members.size()))}),
             span, members);
-    constexpr int64_t longestList = 1 << 20;
-    if (*count > longestList)
-        return error(Code::LimitExceeded, span, "an initializer list can fill at most ", longestList, " elements");
+    if (*count * (isStruct(element) ? nestingOf(program_, element).fields : 1) > limit::filledElements)
+        return tooMuchToFill(span);
     if (static_cast<int64_t>(members.size()) < *count)
         members.resize(*count, defaultValue(element, span));
     return make(ExprKind::Aggregate, type, span, members);
+}
+
+Expr* Checker::tooMuchToFill(Span span) {
+    return error(Code::LimitExceeded, span, "an initializer list can fill at most ", limit::filledElements,
+                 " elements");
 }
 
 Expr* Checker::tooManyValues(const Type* type, const Expr* extra) {
@@ -257,6 +264,8 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     Exprs items = arguments;
     Expr* made = nullptr;
     const auto fields = fieldsOf(program_, type->decl);
+    if (nestingOf(program_, type).fields > limit::filledElements && arguments.size() < fields.size())
+        return tooMuchToFill(span);
     Set<const Type*> seen;
     if (const Decl* field = requiredField(program_, type, arguments.size(), seen))
         return error(Code::WrongArguments, span, quoted(type), " needs a value for '", field->name,
@@ -309,6 +318,8 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
                     return finishCall(fit, constructors, span);
         return defaultValue(type, span);
     }
+    if (type->is(TypeKind::Matrix) && items.size() == 1 && items[0]->type->is(TypeKind::Scalar))
+        return convert(items[0], type, true);
     if (isShaped(type) && items.size() == 1 && !items[0]->type->is(TypeKind::InitializerList) &&
         classify(items[0], type))
         return convert(items[0], type);

@@ -28,11 +28,7 @@ bool allowsGenericElement(Program& program, const Type* from, const Type* to, bo
         return isExplicit || numberKind(program, from) == numberKind(program, to);
     if (isAbstract(elementOrSelf(from)))
         return false;
-    const bool isReal = numberKind(program, to) == NumberKind::Float;
-    if (to->is(TypeKind::Matrix) && isReal && (from->is(Scalar::F32) || from->is(Scalar::I32)))
-        return true;
-    return isExplicit &&
-           (numberKind(program, from) != NumberKind::Float || numberKind(program, to) != NumberKind::Integer);
+    return isExplicit;
 }
 
 Conversion classifyPointer(const Type* from, const Type* to, bool isExplicit) {
@@ -64,7 +60,12 @@ Conversion Checker::classifyBuiltin(Expr* value, const Type* to, bool isExplicit
         return {};
     const Type* have = elementOrSelf(from);
     const Type* want = elementOrSelf(to);
-    if (have != want && (isAbstract(have) || isAbstract(want)) && !scope_->module->isLibrary) {
+    // A scalar fills a matrix only if it has the matrix's element type, or is a plain number for one of reals.
+    const bool fillsMatrix = to->is(TypeKind::Matrix) && from->is(TypeKind::Scalar);
+    if (fillsMatrix && !isExplicit && have != want && !scope_->module->isLibrary &&
+        !(numberKind(program_, to) == NumberKind::Float && (from->is(Scalar::F32) || from->is(Scalar::I32))))
+        return {};
+    if (have != want && !fillsMatrix && (isAbstract(have) || isAbstract(want)) && !scope_->module->isLibrary) {
         if (!allowsGenericElement(program_, from, to, isExplicit))
             return {};
         isExplicit |= isAbstract(have) && from->kind == to->kind;
@@ -103,9 +104,13 @@ Conversion Checker::classify(Expr* value, const Type* to, bool isExplicit) {
     if (from == to || from->hasError || to->hasError)
         return {Kind::Identity, cost::exact};
     if (from->is(TypeKind::InitializerList)) {
-        const Probe probe(*this);
-        fromList(to, value->operands, value->span);
-        return probe.failed() ? Conversion{} : Conversion{Kind::List, cost::exact};
+        const auto [fits, isNew] = listFits_.try_emplace({value, to, isConverting_});
+        if (isNew) {
+            const Probe probe(*this);
+            fromList(to, value->operands, value->span);
+            fits->second = !probe.failed();
+        }
+        return fits->second ? Conversion{Kind::List, cost::exact} : Conversion{};
     }
     if (const Conversion builtin = classifyBuiltin(value, to, isExplicit))
         return builtin;

@@ -43,7 +43,8 @@ struct Decl {
     Module* module = nullptr;
     /// Every generic parameter in scope, outermost first. An interface adds This after its own.
     std::span<Decl* const> generics;
-    /// The position of a generic parameter in `generics`, of a parameter in its list, or of a field in fieldsOf().
+    /// The position of a generic parameter in `generics`, of a parameter in its list, of a field in fieldsOf(), of
+    /// a function in functionsOf(), or of an enum case among its members.
     uint32_t index = 0;
     std::vector<Decl*> members;
     /// An accessor has those of its subscript first, then a setter's new value.

@@ -54,7 +54,6 @@ bool haveSameParameters(Program& program, Decl* a, Decl* b);
 class Checker;
 /// Gives a made-up function a body that returns what `build` makes.
 void synthesizeBody(Program& program, Decl* function, const std::function<Expr*(Checker&)>& build);
-void reportDepthLimit(Program& program, Sink& sink, Span span);
 
 // visibility.cpp
 enum class Visibility : uint8_t { Private, Internal, Public };

@@ -172,7 +172,7 @@ void declareMember(Program& program, const syntax::Decl& syntax, Decl* container
         addMember(container, member);
     if (member->kind == DeclKind::Function && !isInsideBody(member))
         noteFunction(program, member);
-    if (member->kind == DeclKind::Extension && !member->module->isLibrary && !isInsideBody(member))
+    if (member->kind == DeclKind::Extension && !member->module->isLibrary && container->kind == DeclKind::Namespace)
         program.userExtensions.push_back(member);
     const bool isUnscoped = member->attribute(NAME("UnscopedEnum")) || member->name.text().starts_with('$');
     if (member->kind == DeclKind::Enum && isUnscoped)

@@ -14,10 +14,9 @@ bool isCallOf(const syntax::Expr& syntax, Name name) {
 }
 
 std::optional<TypeQuery> queryNamed(Name name) {
-    static const Name names[] = {Name("sizeof"), Name("alignof"),     Name("countof"),   Name("__first"),
-                                 Name("__last"), Name("__trimFirst"), Name("__trimLast")};
-    const auto* found = std::ranges::find(names, name);
-    return found == std::end(names) ? std::nullopt : std::optional(static_cast<TypeQuery>(found - names));
+    const auto* found = std::ranges::find(typeQueryNames, name.text());
+    return found == std::end(typeQueryNames) ? std::nullopt
+                                             : std::optional(static_cast<TypeQuery>(found - typeQueryNames));
 }
 
 } // namespace
@@ -139,6 +138,8 @@ std::optional<Operand> Checker::checkIntrinsic(const syntax::Expr& syntax) {
     const auto query = queryNamed(name);
     if (!isForward && !isBackward && !query && name != NAME("__getAddress"))
         return std::nullopt;
+    if (query >= TypeQuery::ShapePermute)
+        return asOperand(checkShapeOperation(syntax, *query));
     const bool takesLayout = query && *query <= TypeQuery::AlignOf && syntax.arguments.size() == 2;
     if (syntax.arguments.size() != 1 && !takesLayout)
         return asOperand(

@@ -31,8 +31,13 @@ Decl* Checker::makeClosure(Span span) {
 }
 
 Expr* Checker::capture(Decl* local, size_t depth, Span span) {
-    const auto position = static_cast<size_t>(std::ranges::find(locals_, local) - locals_.begin());
-    if (depth == 0 || (local && position >= lambdas_[depth - 1].firstLocal)) {
+    const auto isCaptured = [&] {
+        auto position = locals_.find(local->name, lambdas_[depth - 1].firstLocal);
+        while (position && locals_[*position] != local)
+            position = locals_.find(local->name, *position);
+        return position.has_value();
+    };
+    if (depth == 0 || (local && !isCaptured())) {
         if (local)
             return makeVariable({local}, span);
         Expr* self = make(ExprKind::This, scope_->thisType, span);

@@ -36,10 +36,17 @@ public:
           alignsVectors_(isStd140_ || isLibraryType(rule, NAME("Std430DataLayout"))),
           padsEnd_(alignsVectors_ || isLibraryType(rule, NAME("CDataLayout"))) {}
 
-    std::optional<Layout> of(const Type* type) const {
+    std::optional<Layout> of(const Type* type) {
+        if (const auto known = known_.find(type); known != known_.end())
+            return known->second;
         const DepthGuard guard(program_);
-        if (guard.isExceeded())
-            return std::nullopt;
+        const auto layout = guard.isSpent() ? std::nullopt : measure(type);
+        // `sizeof` gives an int.
+        return known_[type] = layout && layout->size <= INT32_MAX ? layout : std::nullopt;
+    }
+
+private:
+    std::optional<Layout> measure(const Type* type) {
         switch (type->kind) {
         case TypeKind::Void: return Layout{};
         case TypeKind::Scalar: {
@@ -65,27 +72,26 @@ public:
         }
     }
 
-private:
-    std::optional<Layout> ofVector(const Type* type) const {
+    std::optional<Layout> ofVector(const Type* type) {
         const auto element = of(type->element());
         const auto count = knownInteger(type->arguments[1]);
-        if (!element || !count)
+        if (!element || !count || *count < 0 || *count > INT32_MAX)
             return std::nullopt;
         return Layout{element->size * *count, element->alignment * (!alignsVectors_ ? 1
                                                                     : *count > 2    ? 4
                                                                                     : std::max<int64_t>(*count, 1))};
     }
 
-    std::optional<Layout> ofArray(const Type* elementType, const Type* extent) const {
+    std::optional<Layout> ofArray(const Type* elementType, const Type* extent) {
         const auto element = of(elementType);
         const auto count = knownInteger(extent);
-        if (!element || !count)
+        if (!element || !count || *count < 0 || *count > INT32_MAX)
             return std::nullopt;
         const int64_t stride = alignUp(element->size, finish(*element).alignment);
         return finish({*count ? stride * (*count - 1) + element->size : 0, element->alignment});
     }
 
-    std::optional<Layout> ofSequence(Types members) const {
+    std::optional<Layout> ofSequence(Types members) {
         Layout layout;
         for (const Type* member : members) {
             const auto inner = of(member);
@@ -106,6 +112,7 @@ private:
     bool isStd140_;
     bool alignsVectors_;
     bool padsEnd_;
+    Map<const Type*, std::optional<Layout>> known_;
 };
 
 } // namespace

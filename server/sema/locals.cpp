@@ -7,14 +7,13 @@
 namespace slanglens::sema {
 
 void Checker::addLocal(Decl* local) {
-    const auto inScope = std::span(locals_).subspan(firstInScope_);
-    const auto earlier = std::ranges::find(inScope, local->name, &Decl::name);
-    if (local->name && earlier != inScope.end() && !(*earlier)->isCallable() &&
-        !((*earlier)->type && (*earlier)->type->hasError)) {
+    const auto position = locals_.find(local->name, locals_.size());
+    const Decl* earlier = position && *position >= firstInScope_ ? locals_[*position] : nullptr;
+    if (local->name && earlier && !earlier->isCallable() && !(earlier->type && earlier->type->hasError)) {
         error(Code::Redeclaration, local->span, "'", local->name, "' is already declared in this scope");
-        sink_->reports.back().notes.emplace_back((*earlier)->span, "first declared here");
+        sink_->reports.back().notes.emplace_back(earlier->span, "first declared here");
     }
-    locals_.push_back(local);
+    locals_.push(local);
 }
 
 Decl* Checker::declareLocal(const syntax::Decl& syntax, const Type* type, Arena& arena) {
@@ -53,9 +52,17 @@ void Checker::checkLocalDeclaration(const syntax::Decl& syntax) {
     if (syntax.kind == DeclKind::Using) {
         const Operand used = checkOperand(*syntax.type);
         if (used.kind == Operand::Kind::Namespaces)
-            locals_.push_back(used.candidates[0].reference.decl);
+            locals_.push(used.candidates[0].reference.decl);
         else if (!used.isError())
             error(Code::InvalidDeclaration, used.span, "'using' takes a namespace");
+        return;
+    }
+    // Each keeps a list of those before it.
+    if (++localTypes_ > limit::localTypes) {
+        if (localTypes_ == limit::localTypes + 1)
+            error(Code::LimitExceeded, syntax.span, "a function can declare at most ", limit::localTypes,
+                  " types and functions");
+        hasNamelessLocal_ = true;
         return;
     }
     // Types outlive the body that declares them, since the program's table of types points to them.
@@ -63,10 +70,11 @@ void Checker::checkLocalDeclaration(const syntax::Decl& syntax) {
     decl->state->sink = sink_;
     addLocal(decl);
     if (decl->kind == DeclKind::Enum && (decl->attribute(NAME("UnscopedEnum")) || decl->name.text().starts_with('$')))
-        locals_.insert(locals_.end(), decl->members.begin(), decl->members.end());
-    for (Decl* local : locals_)
-        if (local->kind != DeclKind::Parameter &&
-            (local->kind != DeclKind::Variable || local->storage != Storage::Local))
+        for (Decl* enumCase : decl->members)
+            locals_.push(enumCase);
+    for (size_t position = 0; position < locals_.size(); ++position)
+        if (Decl* local = locals_[position]; local->kind != DeclKind::Parameter &&
+                                             (local->kind != DeclKind::Variable || local->storage != Storage::Local))
             decl->state->outerLocals.push_back(local);
     validate(program_, decl);
     std::vector<Decl*> pending{decl};

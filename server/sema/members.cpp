@@ -170,7 +170,7 @@ Operand Checker::namespaceMember(const Operand& base, Name name, Span span, Span
         return asOperand(failed(span));
     const std::string message =
         concat("the namespace '", base.candidates[0].reference.decl->name, "' has no '", name, "'");
-    return asOperand(reportUnknown(Code::NoMember, nameSpan, message, name, namesIn(base)));
+    return reportUnknown(&base, name, nameSpan, message);
 }
 
 Operand Checker::memberOf(Operand base, Name name, Span span, Span nameSpan) {
@@ -184,10 +184,8 @@ Operand Checker::memberOf(Operand base, Name name, Span span, Span nameSpan) {
         base = asOperand(valueOf(base));
     if (base.isError())
         return asOperand(failed(span));
-    if (name == syntax::completionMarker) {
-        program_.completions = namesIn(base);
-        return asOperand(failed(span));
-    }
+    if (name == syntax::completionMarker)
+        return complete(&base, span);
     if (base.kind == Operand::Kind::Namespaces)
         return namespaceMember(base, name, span, nameSpan);
 
@@ -214,8 +212,7 @@ Operand Checker::memberOf(Operand base, Name name, Span span, Span nameSpan) {
         return memberOf(asOperand(makeDereference(object, base.span)), name, span, nameSpan);
     if (isBroken(program_, type))
         return asOperand(failed(span));
-    return asOperand(reportUnknown(Code::NoMember, nameSpan, concat(quoted(type), " has no member '", name, "'"), name,
-                                   namesIn(base)));
+    return reportUnknown(&base, name, nameSpan, concat(quoted(type), " has no member '", name, "'"));
 }
 
 Operand Checker::checkMember(const syntax::Expr& syntax) {
@@ -243,7 +240,9 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
         indices.size() == 1 && (indices[0]->type->hasError || isEnum(indices[0]->type) ||
                                 isConvertible(indices[0]->type, scalarType(program_, Scalar::I32), false) ||
                                 numberKind(program_, indices[0]->type) == NumberKind::Integer);
-    if (isBuiltin && takesNumber) {
+    const bool isRealOffset =
+        type->is(TypeKind::Pointer) && takesNumber && numberKind(program_, indices[0]->type) == NumberKind::Float;
+    if (isBuiltin && takesNumber && !isRealOffset) {
         Expr* index = indexValue(indices[0]);
         if (type->is(TypeKind::Pointer))
             return makeDereference(pointerBinary(Operator::Add, base, index, span), span);

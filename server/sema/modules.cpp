@@ -71,8 +71,9 @@ private:
         if (directive.kind != DeclKind::Import && directive.kind != DeclKind::Include)
             return;
         const DepthGuard guard(program_);
-        if (program_.depth > DepthGuard::limit)
-            return fail(module, directive, concat("modules import each other more than ", DepthGuard::limit, " deep"),
+        if (program_.depth > limit::definitionDepth)
+            return fail(module, directive,
+                        concat("modules import each other more than ", limit::definitionDepth, " deep"),
                         Code::LimitExceeded);
         const syntax::Unit* unit = program_.loader(directive, from);
         if (!unit)

@@ -4,6 +4,7 @@
 #include "sema/conformance.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace slanglens::sema {
 namespace {
@@ -62,30 +63,33 @@ const std::vector<Decl*>& Checker::namespacesOf(Decl* space) {
 }
 
 void Checker::lookupInScope(Decl* scope, Name name, uint32_t distance, std::vector<Candidate>& found) {
-    const auto add = [&](Decl* decl, uint32_t extra = 0) {
-        if (std::ranges::none_of(found, [&](const Candidate& known) { return known.reference.decl == decl; }))
+    // The namesakes of one scope come together, so the first tells whether they are known.
+    const auto add = [&](std::span<Decl* const> decls, uint32_t extra = 0) {
+        if (decls.empty() ||
+            std::ranges::any_of(found, [&](const Candidate& known) { return known.reference.decl == decls[0]; }))
+            return;
+        for (Decl* decl : decls)
             found.push_back(
                 {.reference = {decl, identityRef(program_, decl->parent).arguments}, .distance = distance + extra});
     };
     if (scope->kind == DeclKind::Namespace) {
         for (size_t index = 0; index < namespacesOf(scope).size(); ++index) {
             Decl* space = namespacesOf(scope)[index];
-            for (Decl* decl : membersNamed(program_, space, name))
-                add(decl, space->module == scope->module ? 0 : space->module->isLibrary ? 2 : 1);
+            add(membersNamed(program_, space, name), space->module == scope->module ? 0
+                                                     : space->module->isLibrary     ? 2
+                                                                                    : 1);
         }
         return;
     }
     for (Decl* parameter : ownGenerics(scope))
         if (parameter->name == name)
-            return add(parameter);
+            return add({&parameter, 1});
     if (isTypeContainer(scope) && scope->state->signature != Stage::Working) {
         const Type* self = selfType(program_, scope);
         // While a type's bases are being read, it has only its own members.
         const bool isOpen = isHeaderOpen(scope);
-        if (isOpen || self->hasError) {
-            for (Decl* decl : membersNamed(program_, scope, name))
-                add(decl);
-        }
+        if (isOpen || self->hasError)
+            add(membersNamed(program_, scope, name));
         if (found.empty() || leavesSearchOpen(found[0]))
             if (!isOpen || scope->kind == DeclKind::Interface || scope->kind == DeclKind::Extension)
                 for (Candidate& member : memberCandidates(self, nullptr, name)) {
@@ -96,13 +100,13 @@ void Checker::lookupInScope(Decl* scope, Name name, uint32_t distance, std::vect
     }
     const std::vector<Decl*>& outer = scope->state->outerLocals;
     if (const auto local = std::ranges::find(outer.rbegin(), outer.rend(), name, &Decl::name); local != outer.rend())
-        add(*local);
+        add({&*local, 1});
 }
 
 std::vector<Candidate> Checker::lookup(Name name) {
     std::vector<Candidate> found;
-    for (size_t index = locals_.size(); index-- > 0;) {
-        Decl* local = locals_[index];
+    for (auto next = locals_.nearest(name, locals_.size()); next; next = locals_.nearest(name, *next)) {
+        Decl* local = locals_[*next];
         if (local->kind == DeclKind::Namespace && local->name != name)
             lookupInScope(local, name, 0, found);
         else if (local->name == name)
@@ -150,6 +154,12 @@ Expr* Checker::makeThis(Span span) {
 
 Expr* Checker::makeVariable(DeclRef variable, Span span) {
     Decl* decl = resolve(program_, variable.decl);
+    // A generic constant is worked out at once, so that one without end is reported where it is defined.
+    if (decl->storage == Storage::Constant && isTypeContainer(decl->parent) && !variable.arguments.empty() &&
+        !decl->isRequirement() && std::ranges::none_of(variable.arguments, &Type::isGeneric) &&
+        program_.passedLimit == Limit::None && sema::valueOf(program_, variable) == program_.error &&
+        reportPassedLimit(program_, *sink_, decl->module == scope_->module ? decl->span : span))
+        return failed(span);
     Expr* expr = make(ExprKind::Variable, substitute(program_, decl->type, variable), span);
     expr->target = variable;
     const bool isConst =
@@ -187,10 +197,15 @@ Operand Checker::operandOf(std::vector<Candidate> candidates, Span span, Span na
     const Candidate first = candidates[0];
     Decl* decl = first.reference.decl;
     if (isOverloadable(decl) || decl->kind == DeclKind::Namespace) {
+        // A function does not hide a type of its name.
+        const DeclRef last = candidates.back().reference;
+        const bool isAlsoType =
+            decl->kind == DeclKind::Function && isTypeDecl(last.decl) && !needsGenericArguments(last.decl);
         std::erase_if(candidates, [&](const Candidate& other) { return other.reference.decl->kind != decl->kind; });
         if (decl->kind == DeclKind::Namespace)
             record(nameSpan, {decl}, nullptr);
         return {.kind = isOverloadable(decl) ? Operand::Kind::Functions : Operand::Kind::Namespaces,
+                .type = isAlsoType ? namedType(program_, last) : nullptr,
                 .candidates = std::move(candidates),
                 .span = span,
                 .nameSpan = nameSpan};
@@ -242,10 +257,8 @@ Operand Checker::operandOf(std::vector<Candidate> candidates, Span span, Span na
 }
 
 Operand Checker::undefinedName(Name name, Span span) {
-    if (name == syntax::completionMarker) {
-        program_.completions = namesInScope();
-        return asOperand(failed(span));
-    }
+    if (name == syntax::completionMarker)
+        return complete(nullptr, span);
     for (Decl* scope = scope_; scope; scope = scope->parent)
         if (isTypeContainer(scope) && scope->state->signature != Stage::Working && selfType(program_, scope)->hasError)
             return asOperand(failed(span));
@@ -253,11 +266,18 @@ Operand Checker::undefinedName(Name name, Span span) {
     const bool isBroken =
         scope_->syntax &&
         (scope_->syntax->isBroken || (isBody_ && scope_->syntax->body && syntax::isBroken(*scope_->syntax->body)));
-    const bool isRepeated = isBody_ && std::ranges::count(sink_->reports, name, &Report::undefined);
-    if (stateOf(scope_->module).hasMissingImport || isBroken || isRepeated)
+    // In `f(x)`, the parameter's name is read as its type.
+    const auto isUntyped = [&](const Decl* parameter) {
+        return !parameter->name && parameter->syntax && parameter->syntax->type &&
+               parameter->syntax->type->name == name;
+    };
+    constexpr int mostRemembered = 100;
+    const bool isRepeated =
+        isBody_ && std::ranges::count(sink_->reports | std::views::take(mostRemembered), name, &Report::undefined);
+    if (stateOf(scope_->module).hasMissingImport || isBroken || isRepeated || hasNamelessLocal_ ||
+        (isBody_ && std::ranges::any_of(scope_->parameters, isUntyped)))
         return asOperand(failed(span));
-    return asOperand(
-        reportUnknown(Code::UndefinedName, span, concat("'", name, "' is not defined"), name, namesInScope()));
+    return reportUnknown(nullptr, name, span, concat("'", name, "' is not defined"));
 }
 
 Operand Checker::checkName(const syntax::Expr& syntax) {
@@ -274,10 +294,12 @@ Operand Checker::checkName(const syntax::Expr& syntax) {
 }
 
 bool Checker::namesTypeOrGeneric(const syntax::Expr& syntax) {
+    if (const auto known = readings_.find(&syntax); known != readings_.end())
+        return known->second;
     const Probe probe(*this);
     const Operand operand = checkOperand(syntax);
-    return operand.kind == Operand::Kind::Type || operand.kind == Operand::Kind::GenericType ||
-           operand.kind == Operand::Kind::Functions;
+    return readings_[&syntax] = operand.kind == Operand::Kind::Type || operand.kind == Operand::Kind::GenericType ||
+                                operand.kind == Operand::Kind::Functions;
 }
 
 Operand Checker::checkOperand(const syntax::Expr& syntax) {

@@ -113,9 +113,15 @@ Expr* Checker::builtinBinary(Operator op, Expr* left, Expr* right, Span span) {
             !(hasBits(numberKind(program_, type)) && hasBits(numberKind(program_, rightType))))
             return nullptr;
     }
+    const auto convertTo = [&](Expr* operand, const Type* wanted) {
+        // Any scalar combines with a matrix, though not any is assigned to one.
+        if (wanted->is(TypeKind::Matrix) && operand->type->is(TypeKind::Scalar) && !wanted->element()->isGeneric)
+            operand = convert(operand, wanted->element(), isLogical(op));
+        return convert(operand, wanted, isLogical(op));
+    };
     const ExprKind kind = isLogical(op) && type == boolean ? ExprKind::ShortCircuit : ExprKind::Binary;
     Expr* expr = make(kind, isComparison(op) ? withElement(program_, type, boolean) : type, span,
-                      {convert(left, type, isLogical(op)), convert(right, rightType, isLogical(op))});
+                      {convertTo(left, type), convertTo(right, rightType)});
     expr->op = op;
     return expr;
 }
@@ -280,7 +286,15 @@ Expr* Checker::makeUpdate(Operator op, Expr* target, Expr* value, Span span, Spa
 }
 
 Expr* Checker::checkAssign(const syntax::Expr& syntax) {
-    Expr* const operands[] = {checkExpr(*syntax.left), checkExpr(*syntax.right)};
+    const Name word = syntax.left->kind == syntax::ExprKind::Name ? syntax.left->name : Name();
+    const bool isKeyword = (word == NAME("let") || word == NAME("var")) && lookup(word).empty();
+    const Operand left = isKeyword ? asOperand(program_.voidType, syntax.left->span) : checkOperand(*syntax.left);
+    if (left.kind == Operand::Kind::Type && !left.isError() && syntax.op == Operator::None) {
+        hasNamelessLocal_ = true;
+        return error(Code::SyntaxError, syntax.anchorSpan(), "expected a name after '",
+                     syntax::spell(syntax.left->span), "'");
+    }
+    Expr* const operands[] = {valueOf(left), checkExpr(*syntax.right)};
     if (anyError(operands))
         return failed(syntax.span);
     if (syntax.op == Operator::None && isStruct(operands[0]->type) &&

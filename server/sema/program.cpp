@@ -86,7 +86,7 @@ Diagnostics check(Program& program, Module& module) {
             Diagnostic diagnostic = publish(report);
             if (level == syntax::WarningLevel::Error)
                 diagnostic.severity = Severity::Error;
-            const size_t first = report.mayBeMacro
+            const size_t first = report.isReportedOnce
                                      ? firstUses.try_emplace(report.undefined, diagnostics.size()).first->second
                                      : diagnostics.size();
             if (first == diagnostics.size())
@@ -119,7 +119,5 @@ std::span<const Reference> declarationReferences(Program& program, Module& modul
 std::span<Decl* const> libraryDecls(Program& program, Name name) {
     return membersNamed(program, program.library->root, name);
 }
-
-std::vector<Completion> takeCompletions(Program& program) { return std::exchange(program.completions, {}); }
 
 } // namespace slanglens::sema

@@ -86,6 +86,9 @@ std::string showVariable(Program& program, DeclRef reference, const std::string&
 } // namespace
 
 std::string show(const Type* type) {
+    constexpr int largestShown = 200;
+    if (type->size > largestShown)
+        return type->is(TypeKind::Nominal) ? concat(type->decl->name, "<...>") : "...";
     switch (type->kind) {
     case TypeKind::Error: return "?";
     case TypeKind::Void: return "void";
@@ -108,11 +111,7 @@ std::string show(const Type* type) {
     case TypeKind::Each: return "each " + show(type->element());
     case TypeKind::Integer: return std::to_string(type->value);
     case TypeKind::Operation: return showOperation(type);
-    case TypeKind::Query: {
-        constexpr std::string_view names[] = {"sizeof", "alignof",     "countof",   "__first",
-                                              "__last", "__trimFirst", "__trimLast"};
-        return concat(names[type->value], '(', showList(type->arguments), ')');
-    }
+    case TypeKind::Query: return concat(typeQueryNames[type->value], '(', showList(type->arguments), ')');
     case TypeKind::Branch: return concat("__packBranch(", showList(type->arguments), ')');
     case TypeKind::NullPointer: return "nullptr";
     case TypeKind::None: return "none";

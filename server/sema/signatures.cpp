@@ -179,6 +179,18 @@ void once(Program& program, Stage& stage, Work work) {
     stage = Stage::Done;
 }
 
+/// Reads the bases of `base` in turn. False if the chain grows too long.
+bool inherit(Program& program, Decl* heir, Decl* base) {
+    const DepthGuard guard(program);
+    if (program.depth >= limit::definitionDepth)
+        return false;
+    basesOf(program, base);
+    const uint32_t depth = base->state->inheritanceDepth + 1;
+    if (depth <= limit::inheritanceDepth)
+        heir->state->inheritanceDepth = std::max<uint8_t>(heir->state->inheritanceDepth, depth);
+    return depth <= limit::inheritanceDepth;
+}
+
 bool defines(const Decl* decl) {
     const syntax::Decl& syntax = *decl->syntax;
     return decl->isCallable()                 ? syntax.body != nullptr
@@ -289,8 +301,11 @@ const std::vector<Base>& basesOf(Program& program, Decl* decl) {
                         checker
                             .error(Code::RecursiveDefinition, written->span, "'", decl->name, "' inherits from itself")
                             ->type;
-                else if (type->decl->kind == decl->kind)
-                    basesOf(program, type->decl);
+                else if (type->decl->kind == decl->kind && !inherit(program, decl, type->decl))
+                    type = checker
+                               .error(Code::LimitExceeded, written->span, "'", decl->name,
+                                      "' inherits through more than ", limit::inheritanceDepth, " bases")
+                               ->type;
             }
             bases.push_back({type, written->span});
         }
@@ -326,8 +341,12 @@ const Type* caseValueOf(Program& program, Decl* enumCase) {
         const bool isFlags = owner->attribute(NAME("Flags"));
         const Type* value = integerType(program, isFlags);
         int64_t steps = 0;
-        for (auto above = std::ranges::find(owner->members, enumCase); above != owner->members.begin();) {
-            Decl* previous = *--above;
+        if (enumCase->index == UINT32_MAX)
+            for (size_t position = 0; position < owner->members.size(); ++position)
+                if (owner->members[position]->kind == DeclKind::EnumCase)
+                    owner->members[position]->index = static_cast<uint32_t>(position);
+        for (size_t above = enumCase->index; above-- > 0;) {
+            Decl* previous = owner->members[above];
             steps += previous->kind == DeclKind::EnumCase;
             if (previous->kind == DeclKind::EnumCase && (previous->state->value || previous->syntax->value)) {
                 value = caseValueOf(program, previous);

@@ -23,8 +23,8 @@ struct Report {
     std::string replacement;
     /// The name that is not defined.
     Name undefined;
-    /// It looks like a macro, so only its first use in the module is reported.
-    bool mayBeMacro = false;
+    /// It looks like a macro or stands in a signature, so only the first such use in the module is reported.
+    bool isReportedOnce = false;
     /// The number by which `#pragma warning` knows it, or 0.
     int slangNumber = 0;
 };
@@ -75,6 +75,10 @@ struct DeclState {
     Stage scopeStage = Stage::Pending;
     /// A struct that the checker made for a lambda, or as a Differential.
     bool isSynthesized = false;
+    /// A constant whose initializer does not fold.
+    bool hasNoValue = false;
+    /// The longest chain of bases above it.
+    uint8_t inheritanceDepth = 0;
     /// Of a top-level declaration.
     bool isValidated = false;
 
@@ -147,6 +151,17 @@ struct ModuleState : Module {
     std::vector<uint8_t> isSettled;
 };
 
+enum class Limit : uint8_t { None, TypeDepth, TypeSize, DefinitionDepth, Steps };
+
+struct Nesting {
+    /// Refused: it is past a limit, which has been noted.
+    enum class Kind : uint8_t { Finite, Cyclic, Refused };
+    Kind kind = Kind::Finite;
+    uint32_t depth = 0;
+    /// At any depth, with an array as one.
+    int64_t fields = 0;
+};
+
 struct TypeHash {
     using is_transparent = void;
     using is_avalanching = void;
@@ -175,10 +190,17 @@ struct Program {
     Map<Name, std::vector<Decl*>> derivativeProviders;
 
     std::vector<Decl*> userExtensions;
+    /// The first `sortedExtensions` of those, by the declaration and kind of the type that they extend.
+    Map<std::pair<const Decl*, TypeKind>, std::vector<Decl*>> extensionsByTarget;
+    size_t sortedExtensions = 0;
     Map<Name, std::vector<Decl*>> libraryExtensions;
     Map<const Type*, const Facets*> facets;
     std::vector<std::pair<const Type*, const Facets*>> facetsInProgress;
+    /// What associated types and generic constants have been found to be.
     Map<const Type*, const Type*> reduced;
+    Map<const Type*, Nesting> nestings;
+    /// Keyed by a Type that stands for a name and the types of parameters.
+    Map<const Type*, std::vector<Decl*>> overloadsByShape;
     /// Keyed by a Type that stands for the requirement and its conforming type.
     Map<const Type*, const struct Witness*> witnesses;
     Map<const Type*, Decl*> differentialMethods;
@@ -188,7 +210,8 @@ struct Program {
     /// Counts the times that an answer came from unfinished work, and so must not be kept.
     uint32_t partialAnswers = 0;
     uint32_t depth = 0;
-    bool hitDepthLimit = false;
+    uint32_t steps = 0;
+    Limit passedLimit = Limit::None;
 
     uint64_t checkedBodies = 0;
     uint64_t revisions = 0;
@@ -196,25 +219,8 @@ struct Program {
     /// The part of the arena that forgotten bodies took.
     size_t wastedBytes = 0;
     std::vector<Completion> completions;
-};
-
-/// Of generic arguments inside each other.
-inline constexpr uint16_t typeDepthLimit = 128;
-
-/// Bounds the recursion of generic types and constants.
-class DepthGuard {
-public:
-    static constexpr uint32_t limit = 400;
-    explicit DepthGuard(Program& program) : program_(program) { ++program.depth; }
-    DepthGuard(const DepthGuard&) = delete;
-    ~DepthGuard() { --program_.depth; }
-    bool isExceeded() const {
-        program_.hitDepthLimit |= program_.depth > limit;
-        return program_.depth > limit;
-    }
-
-private:
-    Program& program_;
+    NameFilter completionFilter;
+    Map<std::pair<const Decl*, uint32_t>, std::string> nearestNames;
 };
 
 inline ModuleState& stateOf(Module* module) { return *static_cast<ModuleState*>(module); }

@@ -24,6 +24,17 @@ const Expr* unusedResult(const Expr* value) {
     return nullptr;
 }
 
+/// Whether a differentiable function would return a real number as an integer or a bool.
+bool dropsDerivativeSilently(Program& program, Decl* function, const Type* returned) {
+    if (!function->syntax || function->module->isLibrary || numberKind(program, returned) != NumberKind::Float)
+        return false;
+    const NumberKind wanted = numberKind(program, function->type);
+    if (wanted != NumberKind::Integer && wanted != NumberKind::Bool)
+        return false;
+    const DerivativeInfo& info = derivativeInfoOf(program, function);
+    return info.isForward && !info.forward && !info.backward;
+}
+
 /// The operand that the text of an expression starts with, or null.
 const syntax::Expr* leadingOperand(const syntax::Expr& expr) {
     using enum syntax::ExprKind;
@@ -84,7 +95,26 @@ void Checker::checkInto(const syntax::Stmt& syntax, std::vector<Stmt*>& out) {
         return checkInto(namesTypeOrGeneric(*syntax.value) ? *syntax.body : *syntax.other, out);
     if (syntax.kind == Written::Declaration)
         return checkDeclarations(syntax.declarations, out);
-    if (syntax.kind == Written::Error) {
+    if (syntax.kind == Written::If && syntax.declarations.empty() && !syntax.other && syntax.body &&
+        syntax.body->kind == Written::Declaration) {
+        // Without braces, the variables belong to the enclosing block, and only their initializers to the branch.
+        Stmt* branch = makeStmt(StmtKind::If, syntax.span, checkCondition(*syntax.value));
+        const size_t first = out.size();
+        checkDeclarations(syntax.body->declarations, out);
+        std::vector<Stmt*> assignments;
+        for (Stmt* declared : std::span(out).subspan(first))
+            if (declared->variable && declared->variable->storage == Storage::Local && declared->value) {
+                Expr* variable = makeVariable({declared->variable}, declared->span);
+                Expr* assign = make(ExprKind::Assign, variable->type, declared->span,
+                                    {variable, std::exchange(declared->value, nullptr)});
+                variable->isAssignable = true;
+                assignments.push_back(makeStmt(StmtKind::Expression, declared->span, assign));
+            }
+        branch->body = makeBlock(syntax.body->span, assignments);
+        out.push_back(branch);
+        sink_->add(Code::MaybeUninitialized, syntax.body->span,
+                   "this declaration is the whole body of the 'if', so it has no value where the condition is false");
+    } else if (syntax.kind == Written::Error) {
         ++sink_->failures;
         for (const syntax::Decl* declared : syntax.declarations)
             if (lookup(declared->name).empty())
@@ -303,6 +333,9 @@ Stmt* Checker::makeReturn(Expr* value, Span span) {
     }
     if (!value && !result->is(TypeKind::Void) && !result->hasError)
         value = error(Code::TypeMismatch, span, "'return' needs a value of type ", quoted(result));
+    if (isOwn && value && dropsDerivativeSilently(program_, scope_, value->type))
+        value = error(Code::TypeMismatch, value->span, "a differentiable function does not convert its result from ",
+                      quoted(value->type), " to ", quoted(result), "; convert it explicitly");
     if (value && result->is(TypeKind::Void) && value->type->is(TypeKind::Void))
         return makeBlock(span, {makeStmt(StmtKind::Expression, span, value), makeStmt(StmtKind::Return, span)});
     return makeStmt(StmtKind::Return, span, value ? convert(value, result) : nullptr);

@@ -37,6 +37,8 @@ const Type* simplifyQuery(Program& program, const Type& parts) {
     const Type* subject = parts.element();
     if (subject->hasError)
         return program.error;
+    if (query >= TypeQuery::ShapePermute)
+        return foldShape(program, parts);
     if (query == TypeQuery::CountOf)
         return simplifyCount(program, parts);
     if (query == TypeQuery::SizeOf || query == TypeQuery::AlignOf) {

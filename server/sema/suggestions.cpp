@@ -36,13 +36,14 @@ bool looksLikeMacro(std::string_view name) {
 
 } // namespace
 
-void Checker::addMemberNames(const Type* type, bool wantsInstance, bool wantsStatic, std::vector<Completion>& names) {
+void Checker::addMemberNames(const Type* type, bool wantsInstance, bool wantsStatic, const NameFilter& isWanted,
+                             std::vector<Completion>& names) {
     const size_t first = names.size();
     for (const Facet& facet : facetsOf(program_, type)) {
         const auto nearer = static_cast<ptrdiff_t>(names.size());
         for (Decl* member : facet.container.decl->members) {
-            if (!isWritable(member->name) || !(isInstanceMember(member) ? wantsInstance : wantsStatic) ||
-                !isVisibleFrom(program_, member, scope_))
+            if (!isWanted(member->name.text()) || !isWritable(member->name) ||
+                !(isInstanceMember(member) ? wantsInstance : wantsStatic) || !isVisibleFrom(program_, member, scope_))
                 continue;
             // A requirement is offered only where nothing meets it.
             const auto known =
@@ -53,52 +54,40 @@ void Checker::addMemberNames(const Type* type, bool wantsInstance, bool wantsSta
     }
 }
 
-void Checker::addNamespaceNames(Decl* space, std::vector<Completion>& names) {
+void Checker::addNamespaceNames(Decl* space, const NameFilter& isWanted, std::vector<Completion>& names) {
     for (Decl* part : namespacesOf(space)) {
         if (part == program_.library->root) {
-            names.insert(names.end(), globalNames().begin(), globalNames().end());
+            std::ranges::copy_if(globalNames(), std::back_inserter(names),
+                                 [&](const Completion& global) { return isWanted(global.name.text()); });
         } else if (part->state->table) {
             for (const auto& [name, decls] : *part->state->table)
-                for (Decl* decl : decls)
-                    if (isWritable(name) && isVisibleFrom(program_, decl, scope_))
-                        names.push_back({name, {decl}});
+                if (isWanted(name.text()) && isWritable(name))
+                    for (Decl* decl : decls)
+                        if (isVisibleFrom(program_, decl, scope_))
+                            names.push_back({name, {decl}});
         }
     }
 }
 
-std::vector<Completion> Checker::namesInScope() {
-    std::vector<Completion> names;
+void Checker::addScopeNames(const NameFilter& isWanted, std::vector<Completion>& names) {
     for (size_t index = locals_.size(); index-- > 0;)
-        if (isWritable(locals_[index]->name))
+        if (isWanted(locals_[index]->name.text()) && isWritable(locals_[index]->name))
             names.push_back({locals_[index]->name, {locals_[index]}, locals_[index]->type});
-    for (Decl* scope = scope_; scope; scope = scope->parent) {
-        if (scope->kind == DeclKind::Namespace) {
-            addNamespaceNames(scope, names);
-            continue;
-        }
+    for (Decl* scope = scope_; scope->kind != DeclKind::Namespace; scope = scope->parent) {
         for (Decl* parameter : ownGenerics(scope))
-            names.push_back({parameter->name, {parameter}});
+            if (isWanted(parameter->name.text()))
+                names.push_back({parameter->name, {parameter}});
         if (isTypeContainer(scope) && scope->state->signature != Stage::Working)
-            addMemberNames(selfType(program_, scope), true, true, names);
+            addMemberNames(selfType(program_, scope), true, true, isWanted, names);
     }
-    return names;
 }
 
-std::vector<Completion> Checker::namesIn(const Operand& base) {
-    std::vector<Completion> names;
-    if (base.kind == Operand::Kind::Namespaces) {
-        addNamespaceNames(base.candidates[0].reference.decl, names);
-        return names;
-    }
-    if (base.kind == Operand::Kind::Type) {
-        addMemberNames(base.type, false, true, names);
-        return names;
-    }
-    if (Expr* inner = unwrap(base.value))
-        return namesIn(asOperand(inner));
-    const Type* type = base.value->type;
+void Checker::addValueNames(Expr* value, const NameFilter& isWanted, std::vector<Completion>& names) {
+    if (Expr* inner = unwrap(value))
+        return addValueNames(inner, isWanted, names);
+    const Type* type = value->type;
     if (type->is(TypeKind::Pointer))
-        return namesIn(asOperand(makeDereference(base.value, base.span)));
+        return addValueNames(makeDereference(value, value->span), isWanted, names);
     std::vector<std::string> swizzles;
     if (type->is(TypeKind::Vector))
         swizzles = {"x", "y", "z", "w", "xy", "yz", "zw", "xz", "xyz", "xyzw", "r", "g", "b", "a", "rg", "rgb", "rgba"};
@@ -109,17 +98,68 @@ std::vector<Completion> Checker::namesIn(const Operand& base) {
             swizzles.push_back(concat('_', position));
     }
     for (const std::string& text : swizzles)
-        if (const Expr* swizzle = makeSwizzle(base.value, Name(text), base.span))
+        if (const Expr* swizzle = isWanted(text) ? makeSwizzle(value, Name(text), value->span) : nullptr)
             names.push_back({Name(text), {}, swizzle->type});
-    addMemberNames(type, true, false, names);
+    addMemberNames(type, true, false, isWanted, names);
+}
+
+std::vector<Completion> Checker::namesIn(const Operand* base, const NameFilter& isWanted) {
+    std::vector<Completion> names;
+    if (!base)
+        addScopeNames(isWanted, names);
+    else if (base->kind == Operand::Kind::Namespaces)
+        addNamespaceNames(base->candidates[0].reference.decl, isWanted, names);
+    else if (base->kind == Operand::Kind::Type)
+        addMemberNames(base->type, false, true, isWanted, names);
+    else
+        addValueNames(base->value, isWanted, names);
     return names;
 }
 
-Expr* Checker::reportUnknown(Code code, Span span, std::string message, Name name,
-                             const std::vector<Completion>& known) {
+void filterCompletions(Program& program, NameFilter filter) { program.completionFilter = std::move(filter); }
+
+std::vector<Completion> takeCompletions(Program& program) {
+    program.completionFilter = nullptr;
+    return std::exchange(program.completions, {});
+}
+
+Operand Checker::complete(const Operand* base, Span span) {
+    const NameFilter filter =
+        program_.completionFilter ? program_.completionFilter : [](std::string_view) { return true; };
+    std::vector<Completion> names = namesIn(base, filter);
+    for (Decl* scope = scope_; scope && !base; scope = scope->parent)
+        if (scope->kind == DeclKind::Namespace)
+            addNamespaceNames(scope, filter, names);
+    program_.completions = std::move(names);
+    return asOperand(failed(span));
+}
+
+const std::string& Checker::nearestIn(Decl* space, Name name) {
+    const std::pair<const Decl*, uint32_t> key{space, name.id()};
+    if (!program_.nearestNames.contains(key)) {
+        NearestWord nearest(name.text());
+        std::vector<Completion> names;
+        addNamespaceNames(space, [&](std::string_view text) { return nearest.mayBeNear(text); }, names);
+        for (const Completion& candidate : names)
+            nearest.consider(candidate.name.text());
+        program_.nearestNames[key] = nearest.best();
+    }
+    return program_.nearestNames[key];
+}
+
+Operand Checker::reportUnknown(const Operand* base, Name name, Span span, std::string message) {
+    // A suggestion looks at every name in scope, so only the first mistakes of a body get one.
+    constexpr uint32_t mostSuggestions = 100;
+    const Code code = base ? Code::NoMember : Code::UndefinedName;
     NearestWord nearest(name.text());
-    for (const Completion& candidate : known)
-        nearest.consider(candidate.name.text());
+    if (sink_->failures < mostSuggestions) {
+        for (const Completion& candidate :
+             namesIn(base, [&](std::string_view text) { return nearest.mayBeNear(text); }))
+            nearest.consider(candidate.name.text());
+        for (Decl* scope = scope_; scope && !base; scope = scope->parent)
+            if (scope->kind == DeclKind::Namespace && !nearestIn(scope, name).empty())
+                nearest.consider(nearestIn(scope, name));
+    }
     const bool mayBeMacro = code == Code::UndefinedName && looksLikeMacro(name.text());
     message += nearest.hint();
     if (mayBeMacro)
@@ -128,8 +168,8 @@ Expr* Checker::reportUnknown(Code code, Span span, std::string message, Name nam
     Report& report = sink_->add(code, span, std::move(message));
     report.replacement = nearest.best();
     report.undefined = code == Code::UndefinedName ? name : Name();
-    report.mayBeMacro = mayBeMacro;
-    return failed(span);
+    report.isReportedOnce = mayBeMacro || (!base && !isBody_);
+    return asOperand(failed(span));
 }
 
 } // namespace slanglens::sema

@@ -43,7 +43,23 @@ enum class TypeKind : uint8_t {
     InitializerList, ///< never left in a checked tree
 };
 
-enum class TypeQuery : uint8_t { SizeOf, AlignOf, CountOf, First, Last, TrimFirst, TrimLast };
+/// From TrimFirst on, the answer is a pack.
+enum class TypeQuery : uint8_t {
+    SizeOf,
+    AlignOf,
+    CountOf,
+    First,
+    Last,
+    TrimFirst,
+    TrimLast,
+    ShapePermute,
+    ShapeSwap,
+    ShapeConcat,
+    ShapeReduce
+};
+constexpr std::string_view typeQueryNames[] = {"sizeof",      "alignof",       "countof",      "__first",
+                                               "__last",      "__trimFirst",   "__trimLast",   "__shapePermute",
+                                               "__shapeSwap", "__shapeConcat", "__shapeReduce"};
 
 /// Interned in a Program: equal types have equal addresses.
 struct Type {
@@ -53,7 +69,9 @@ struct Type {
     /// It mentions a generic parameter.
     bool isGeneric = false;
     bool hasError = false;
-    uint16_t depth = 0;
+    uint8_t depth = 0;
+    /// How many types it is written with, itself included.
+    uint16_t size = 1;
     Decl* decl = nullptr;
     int64_t value = 0;
     Types arguments;

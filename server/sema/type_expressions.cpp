@@ -11,7 +11,7 @@ namespace slanglens::sema {
 const Type* Checker::checkType(const syntax::Expr& syntax) { return typeOf(checkOperand(syntax)); }
 
 const Type* Checker::typeOf(const Operand& operand) {
-    if (operand.kind == Operand::Kind::Type)
+    if (operand.type)
         return operand.type;
     if (operand.kind == Operand::Kind::GenericType) {
         Decl* decl = operand.candidates[0].reference.decl;

@@ -6,6 +6,28 @@
 
 namespace slanglens::sema {
 
+namespace {
+
+const Type* internAny(Program& program, const Type& parts) {
+    if (const auto found = program.types.find(&parts); found != program.types.end())
+        return *found;
+    Type type = parts;
+    type.isGeneric = type.is(TypeKind::Parameter) || type.is(TypeKind::Each);
+    type.hasError = type.is(TypeKind::Error);
+    type.depth = 0;
+    type.size = 1;
+    for (const Type* argument : type.arguments) {
+        type.isGeneric |= argument->isGeneric;
+        type.hasError |= argument->hasError;
+        type.depth = std::max<uint8_t>(type.depth, argument->depth + 1);
+        type.size = std::min(type.size + argument->size, UINT16_MAX);
+    }
+    type.arguments = program.arena.copy(parts.arguments);
+    return *program.types.insert(program.arena.make<Type>(type)).first;
+}
+
+} // namespace
+
 uint64_t TypeHash::operator()(const Type* type) const {
     const auto mix = [](uint64_t hash, uint64_t word) {
         return ankerl::unordered_dense::hash<uint64_t>()(hash * 31 + word);
@@ -24,23 +46,11 @@ bool TypeEqual::operator()(const Type* a, const Type* b) const {
 }
 
 const Type* intern(Program& program, const Type& parts) {
-    if (const auto found = program.types.find(&parts); found != program.types.end())
-        return *found;
-    Type type = parts;
-    type.isGeneric = type.is(TypeKind::Parameter) || type.is(TypeKind::Each);
-    type.hasError = type.is(TypeKind::Error);
-    type.depth = 0;
-    for (const Type* argument : type.arguments) {
-        type.isGeneric |= argument->isGeneric;
-        type.hasError |= argument->hasError;
-        type.depth = std::max<uint16_t>(type.depth, argument->depth + 1);
-    }
-    if (type.depth > maxTypeDepth) {
-        program.hitDepthLimit = true;
-        return program.error;
-    }
-    type.arguments = program.arena.copy(parts.arguments);
-    return *program.types.insert(program.arena.make<Type>(type)).first;
+    const Type* type = internAny(program, parts);
+    if (type->depth <= limit::typeDepth && type->size <= limit::typeSize)
+        return type;
+    notePassed(program, type->depth > limit::typeDepth ? Limit::TypeDepth : Limit::TypeSize);
+    return program.error;
 }
 
 const Type* scalarType(Program& program, Scalar scalar) { return program.scalars[static_cast<int>(scalar)]; }
@@ -79,7 +89,7 @@ const Type* libraryType(Program& program, Name name, std::initializer_list<const
 }
 
 Types keep(Program& program, Types list) {
-    return list.empty() ? Types() : intern(program, {.kind = TypeKind::Pack, .arguments = list})->arguments;
+    return list.empty() ? Types() : internAny(program, {.kind = TypeKind::Pack, .arguments = list})->arguments;
 }
 
 DeclRef identityRef(Program& program, Decl* decl) {
@@ -101,6 +111,8 @@ const Type* namedType(Program& program, DeclRef reference) {
     case DeclKind::TypeParameter:
         return substitute(program, parameterType(program, decl), {decl->parent, reference.arguments});
     case DeclKind::AssociatedType:
+        if (!decl->isRequirement())
+            return program.error;
         return simplify(program, {.kind = TypeKind::Associated, .decl = decl, .arguments = reference.arguments});
     case DeclKind::Interface:
         return makeType(program, TypeKind::Nominal, {decl, reference.arguments.first(decl->generics.size() - 1)});

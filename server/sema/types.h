@@ -2,12 +2,9 @@
 
 // Making and taking apart types, compile-time integers included.
 
-#include "sema/state.h"
+#include "sema/limits.h"
 
 namespace slanglens::sema {
-
-/// The deepest that generic arguments may nest.
-constexpr uint16_t maxTypeDepth = 128;
 
 const Type* makeType(Program& program, TypeKind kind, std::initializer_list<const Type*> arguments = {});
 const Type* makeType(Program& program, TypeKind kind, DeclRef reference);
@@ -63,7 +60,6 @@ const Type* walkedPack(const Type* pattern);
 inline const Type* expandedPack(const Type* expand) { return walkedPack(expand->arguments.back()); }
 /// An Expand as a Pack, if its pack is known.
 const Type* expandKnown(Program& program, const Type* type);
-bool mentions(const Type* type, const Decl* parameter);
 /// The integer, if it is known.
 std::optional<int64_t> knownInteger(const Type* type);
 const Type* tagType(Program& program, const Type* enumType);
@@ -75,6 +71,10 @@ const Type* baseStruct(Program& program, const Type* type);
 const Type* foldOperation(Program& program, const Type& parts);
 /// The value of a constant or enum case, or null if it has none at compile time.
 const Type* valueOf(Program& program, DeclRef constant);
+
+// shapes.cpp
+/// A Query from ShapePermute on. The error type if its operands do not fit each other.
+const Type* foldShape(Program& program, const Type& parts);
 
 // layout.cpp
 struct Layout {

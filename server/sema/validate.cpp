@@ -90,9 +90,12 @@ private:
     }
 
     void uniqueNames(std::span<Decl* const> list) {
-        for (Decl* item : list)
-            if (Decl* first = *std::ranges::find(list, item->name, &Decl::name); first != item && item->name)
-                redeclared(item, first);
+        if (list.size() < 2)
+            return;
+        Map<Name, const Decl*> firsts;
+        for (const Decl* item : list)
+            if (const auto [first, isNew] = firsts.try_emplace(item->name, item); !isNew && item->name)
+                redeclared(item, first->second);
     }
 
     void generics() {
@@ -140,10 +143,29 @@ private:
         return decl_->kind != DeclKind::Accessor && ((earlier->syntax->body && decl_->syntax->body) || differsInResult);
     }
 
+    /// The declarations of this name that it may clash with, in order.
+    std::span<Decl* const> rivals() {
+        const auto namesakes = membersNamed(program_, decl_->parent, decl_->name);
+        if (namesakes.size() < 2 || !isOverloadable(decl_) || !isOverloadable(namesakes[0]))
+            return namesakes;
+        const auto shapeOf = [&, first = namesakes[0]](Decl* function) {
+            TypeList types;
+            for (const Decl* parameter : resolve(program_, function)->parameters)
+                types.push_back(parameter->type->isGeneric ? program_.voidType : parameter->type);
+            return intern(program_, {.kind = TypeKind::Function, .decl = first, .arguments = types});
+        };
+        const Type* shape = shapeOf(decl_);
+        if (!program_.overloadsByShape.contains(shape))
+            for (Decl* other : std::vector(namesakes.begin(), namesakes.end()))
+                if (const Type* key = isOverloadable(other) ? shapeOf(other) : nullptr)
+                    program_.overloadsByShape[key].push_back(other);
+        return program_.overloadsByShape[shape];
+    }
+
     void uniqueness() {
         if (!decl_->name || decl_->kind == DeclKind::Error || decl_->syntax->isBroken)
             return;
-        for (Decl* earlier : membersNamed(program_, decl_->parent, decl_->name)) {
+        for (Decl* earlier : rivals()) {
             if (earlier == decl_)
                 return;
             if (earlier->kind == DeclKind::Error || !earlier->syntax || earlier->syntax->isBroken)
@@ -165,23 +187,36 @@ private:
         }
     }
 
-    /// Whether a value of `type` holds one of the struct being checked.
-    bool containsSelf(const Type* type, Set<const Type*>& seen) {
-        if (type->is(TypeKind::Array))
-            return containsSelf(type->element(), seen);
-        const DepthGuard guard(program_);
-        if (!isStruct(type) || type->decl->has(Modifier::Class) || guard.isExceeded() || program_.hitDepthLimit ||
-            !seen.insert(type).second)
-            return false;
-        return std::ranges::any_of(fieldsOf(program_, type->decl), [&](Decl* field) {
-            const Type* member = fieldType(program_, type, field);
-            const bool isFound =
-                (!member->hasError && member == selfType(program_, decl_)) || containsSelf(member, seen);
-            if (type == selfType(program_, decl_) && std::exchange(program_.hitDepthLimit, false))
+    /// Whether a value of `type` holds one of `self`.
+    bool holdsValueOf(const Type* type, const Type* self, Set<const Type*>& seen) {
+        while (type->is(TypeKind::Array))
+            type = type->element();
+        if (type == self)
+            return true;
+        return nestingOf(program_, type).kind == Nesting::Kind::Cyclic && seen.insert(type).second &&
+               std::ranges::any_of(fieldsOf(program_, type->decl), [&](Decl* field) {
+                   return holdsValueOf(fieldType(program_, type, field), self, seen);
+               });
+    }
+
+    void containment(const Type* self) {
+        Set<const Type*> seen;
+        for (Decl* field : fieldsOf(program_, decl_)) {
+            const Type* type = field->type;
+            nestingOf(program_, type);
+            if (program_.passedLimit != Limit::None && type->isGeneric && program_.passedLimit != Limit::Steps) {
+                program_.passedLimit = Limit::None;
                 checker_.error(Code::RecursiveDefinition, field->span, "'", field->name,
                                "' holds ever larger forms of '", decl_->name, "', without end");
-            return isFound;
-        });
+                return;
+            }
+            if (holdsValueOf(type, self, seen)) {
+                checker_.error(Code::RecursiveDefinition, decl_->span, "'", decl_->name,
+                               "' contains itself; use a pointer");
+                return;
+            }
+        }
+        nestingOf(program_, self);
     }
 
     void container() {
@@ -198,9 +233,8 @@ private:
                             ", which is not an interface"),
                      base.span);
         }
-        if (Set<const Type*> seen; decl_->kind == DeclKind::Struct && !decl_->syntax->type && containsSelf(self, seen))
-            checker_.error(Code::RecursiveDefinition, decl_->span, "'", decl_->name,
-                           "' contains itself; use a pointer");
+        if (isStruct(self) && self->decl == decl_ && !decl_->has(Modifier::Class))
+            containment(self);
         if (decl_->kind != DeclKind::Interface)
             validateConformances(program_, decl_);
     }
@@ -288,7 +322,7 @@ void validate(Program& program, Decl* decl) {
         return;
     if (decl->syntax) {
         Validator(program, decl).run();
-        reportDepthLimit(program, sinkFor(decl), decl->span);
+        reportPassedLimit(program, sinkFor(decl), decl->span);
     }
     for (size_t index = 0; index < decl->members.size(); ++index)
         validate(program, decl->members[index]);

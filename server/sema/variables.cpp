@@ -34,12 +34,31 @@ bool holds(Program& program, const Type* type, Predicate isWanted, Set<const Typ
         return true;
     if (type->is(TypeKind::Array) || isStructuredBuffer(type))
         return holds(program, type->element(), isWanted, seen);
-    if (!isStruct(type) || type->decl->module->isLibrary || guard.isExceeded() || program.hitDepthLimit ||
-        !seen.insert(type).second)
+    if (!isStruct(type) || type->decl->module->isLibrary || !seen.insert(type).second ||
+        nestingOf(program, type).kind == Nesting::Kind::Refused || guard.isSpent())
         return false;
     return std::ranges::any_of(fieldsOf(program, type->decl), [&](Decl* field) {
         return holds(program, fieldType(program, type, field), isWanted, seen);
     });
+}
+
+/// The field by which a struct holds itself only for these generic arguments, as with `__packBranch`; or null.
+const Decl* endlessField(Program& program, const Type* type) {
+    if (isLibraryType(type, NAME("ParameterBlock")) || isLibraryType(type, NAME("ConstantBuffer")))
+        type = type->element();
+    for (Set<const Type*> seen; isStruct(type) && seen.insert(type).second;) {
+        const auto fields = fieldsOf(program, type->decl);
+        const auto next = std::ranges::find_if(fields, [&](Decl* field) {
+            return nestingOf(program, fieldType(program, type, field)).kind == Nesting::Kind::Cyclic;
+        });
+        if (next == fields.end())
+            break;
+        const Type* part = fieldType(program, type, *next);
+        if (seen.contains(part) && (*next)->type->is(TypeKind::Branch))
+            return *next;
+        type = part;
+    }
+    return nullptr;
 }
 
 std::string_view modifierProblem(const Decl& variable) {
@@ -117,6 +136,9 @@ void validateVariable(Program& program, Checker& checker, Decl* variable, const 
             checker.error(Code::InvalidDeclaration, variable->span, problem);
             return;
         }
+    if (const Decl* field = variable->storage == Storage::Uniform ? endlessField(program, variable->type) : nullptr)
+        checker.error(Code::RecursiveDefinition, field->module == variable->module ? field->span : variable->span, "'",
+                      field->name, "' holds its own struct, so '", variable->name, "' has no end");
     if (!value || variable->storage != Storage::Constant || variable->parent->isCallable())
         return;
     if (const Expr* part = variable->parent->kind == DeclKind::Namespace ? runTimePart(value) : nullptr)

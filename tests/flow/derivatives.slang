@@ -77,3 +77,6 @@ struct Outer<T>
     kept = 1;
     dropped = kept; // error: lost-derivative
 }
+
+[Differentiable] [TreatAsDifferentiable] float undecided(float x) { return x; }
+[Differentiable] float asksUndecided(float x) { return undecided(x); } // error: non-differentiable-call

@@ -33,3 +33,6 @@ uint lane() { return WaveGetLaneIndex(); }
 [CUDAKernel] [Differentiable] void noInput(TensorView<float> x, DiffTensorView y) { y[0] = x[0]; } // warning: no-gradient-path
 [CUDAKernel] [Differentiable] void noOutput(DiffTensorView x, TensorView<float> y) { y[0] = x[0]; } // warning: no-gradient-path
 [CUDAKernel] [Differentiable] void throughCall(DiffTensorView x, DiffTensorView y) { y.storeOnce(0, read(x)); }
+
+uint unmarked(TorchTensor<float> t) { return t.size(0); } // error: host-only
+[CudaHost] uint marked(TorchTensor<float> t) { return t.size(0); }

@@ -30,3 +30,12 @@ def test_deeply_nested_loops_are_analysed(slanglens):
     closes = "".join(f"v{n} += cudaThreadIdx().x; }}" for n in reversed(range(depth)))
     source = f"[CUDAKernel] void kernel(uint count) {{ {loops} if (v0 + cudaThreadIdx().x > 1) AllMemoryBarrierWithGroupSync(); {closes} }}"
     assert slanglens("check", slanglens.write("a.slang", source)).marks == [(1, "divergent-barrier")]
+
+
+def test_each_of_many_variables_keeps_its_own_facts(slanglens):
+    count = 500
+    declared = "".join(f"int v{n};" for n in range(count))
+    assigned = "".join(f"if (b) v{n} = 1;" for n in range(count) if n % 97)
+    read = "".join(f"\nsum += v{n};" for n in range(count))
+    main = slanglens.write("main.slang", f"int f(bool b) {{ int sum = 0; {declared} {assigned} {read} return sum; }}")
+    assert slanglens("check", main).marks == [(n + 2, "uninitialized-use") for n in range(0, count, 97)]

@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 NOT_CODE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"|^[ \t]*(?:#|import\b|module\b)(?:.*\\\n)*.*', re.M)
@@ -88,13 +88,13 @@ def read_source(path, options):
 
 def mutate(source, kind, rng):
     """The changed source and a description of the change, or None if this kind has nothing to change."""
-    pattern, replace = MUTATIONS[kind]
+    pattern, make = MUTATIONS[kind]
     code = NOT_CODE.sub(lambda match: re.sub(r".", " ", match[0]), source.text)
     matches = list(re.finditer(pattern, code))
     if not matches:
         return None
     match = rng.choice(matches)
-    new = replace(match, rng)
+    new = make(match, rng)
     if new == match[0]:
         return None
     line = code.count("\n", 0, match.start()) + 1
@@ -140,6 +140,12 @@ class Judges:
         errors = (found for found in json.loads(done.stdout)["diagnostics"] if found["severity"] == "error")
         return next((f"{found['line']}: {found['message']}" for found in errors), "")
 
+    def is_rejected_in_binding(self, original, mutant):
+        """Whether the change breaks the Python binding, which slangc checks only when it generates one."""
+        target = ["-target", "torch-binding", "-o", os.devnull]
+        before, after = (self.theirs(replace(one, options=one.options + target)) for one in (original, mutant))
+        return bool(after) and not before
+
     def theirs(self, source):
         key = hashlib.sha256(repr(source).encode()).hexdigest()
         if key not in self.known:
@@ -157,20 +163,23 @@ def compare(judges, sources, count, seed):
     for source in sources:
         if error := judges.theirs(source):
             sys.exit(f"slangc rejects the unchanged {source.path}:{error}")
-    totals, rejected, agreed = Counter(), Counter(), Counter()
+    originals = {source.path: source for source in sources}
+    totals, rejected, agreed, late = Counter(), Counter(), Counter(), Counter()
     for _, (kind, mutant, change) in zip(range(count), mutants(sources, seed), strict=False):
         ours, theirs = judges.ours(mutant), judges.theirs(mutant)
         agrees = bool(ours) == bool(theirs)
+        is_late = bool(ours) and not theirs and judges.is_rejected_in_binding(originals[mutant.path], mutant)
         for row in (kind, "total"):
+            late[row] += is_late
             totals[row] += 1
             rejected[row] += bool(theirs)
             agreed[row] += agrees
-        if not agrees:
+        if not agrees and not is_late:
             print(f"{change}\n    only {'slangc' if theirs else 'slanglens'} rejects line {theirs or ours}", flush=True)
-    print(f"{'change':30} {'mutants':>8} {'slangc rejects':>15} {'same verdict':>13}")
+    print(f"{'change':30} {'mutants':>8} {'slangc rejects':>15} {'same verdict':>13} {'same with binding':>18}")
     for row in [*MUTATIONS, "total"]:
-        print(f"{row:30} {totals[row]:8} {rejected[row]:15} {agreed[row]:13}")
-    return agreed == totals
+        print(f"{row:30} {totals[row]:8} {rejected[row]:15} {agreed[row]:13} {agreed[row] + late[row]:18}")
+    return agreed + late == totals
 
 
 def main():

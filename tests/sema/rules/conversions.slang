@@ -14,6 +14,9 @@ void numbers(float real, int whole, float3 point, float4x4 transform)
     float2 flat = point; // error: type-mismatch
     float single = point; // error: type-mismatch
     float3x3 smaller = transform; // error: type-mismatch
+    float3x3 ones = 1;
+    ones = ones * 2u;
+    ones = 2u; // error: type-mismatch
     float4 longer = float4(point, 1);
     float3 tooFew = float3(real, real); // error: wrong-arguments
 }

@@ -18,3 +18,6 @@ void forward() { fwd_diff(scaled)(diffPair(1.0), 2); } // error: not-differentia
 
 struct Scalar : IDifferentiable { typealias Differential = float; float x; }; // error: derivative-mismatch
 struct Own<T : IFloat> : IDifferentiable { typealias Differential = Own<T>; T x; }; // error: derivative-mismatch
+
+[Differentiable] int truncated(float x) { return x; } // error: type-mismatch
+[Differentiable] int cast(float x) { return int(x); }

@@ -15,6 +15,7 @@ void spaces(float* device, int* other)
     inTile = device; // error: type-mismatch
     void* untyped = device; // error: type-mismatch
     let inBuffer = __getAddress(cells[0]); // error: invalid-operands
+    device[0.5] = 1; // error: type-mismatch
     device += 1; // error: invalid-operands
 }
 

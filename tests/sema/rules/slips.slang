@@ -42,3 +42,12 @@ void making(TensorView<float> weights, float3 row)
 
 [CUDAKernel] void work() {}
 [TorchEntryPoint] void launch() { __dispatch_kernel(work, 4, uint3(32, 1, 1))(); } // error: type-mismatch
+
+float unbraced(bool isReady)
+{
+    if (isReady)
+        const float value = 1; // warning: maybe-uninitialized
+    return value;
+}
+
+half2 half2(bool on, bool off, bool other) { return half2(1, 0); }
