@@ -92,7 +92,7 @@ Expr* Checker::defaultValue(const Type* type, Span span) {
     const Nesting nesting = nestingOf(program_, type);
     if (guard.isExceeded() || nesting.kind != Nesting::Kind::Finite)
         return nesting.kind == Nesting::Kind::Cyclic
-                   ? error(Code::RecursiveDefinition, span, quoted(type), " has no default value, since it has no end")
+                   ? error(Code::RecursiveDefinition, span, quoted(type), " cannot be filled, since it has no end")
                    : failed(span);
     Exprs nothing;
     if (Expr* made = implicitValue(type, span); made && made->kind == ExprKind::Call)
@@ -123,6 +123,10 @@ Expr* Checker::readValue(const Type* type, Exprs& items, Span span) {
 }
 
 Expr* Checker::readStruct(const Type* type, Exprs& items, Span span) {
+    if (nestingOf(program_, type).kind != Nesting::Kind::Finite) {
+        items = {};
+        return defaultValue(type, span);
+    }
     ExprList members;
     for (Decl* field : fieldsOf(program_, type->decl)) {
         const Type* member = fieldType(program_, type, field);

@@ -58,6 +58,7 @@ private:
     void addUnit(ModuleState& module, const syntax::Unit& unit) {
         program_.moduleOfUnit[&unit] = &module;
         module.units.push_back(&unit);
+        module.hasMissingImport |= unit.lacksText();
         for (const syntax::Decl* declaration : unit.declarations()) {
             follow(module, *declaration, unit);
             declareMember(program_, *declaration, module.root);
@@ -65,6 +66,11 @@ private:
     }
 
     void follow(ModuleState& module, const syntax::Decl& directive, const syntax::Unit& from) {
+        if (directive.kind == DeclKind::Error && directive.span) {
+            const std::string word =
+                syntax::spell({directive.span.fragment, directive.span.first, directive.span.first});
+            module.hasMissingImport |= word == "import" || word == "__include";
+        }
         if (directive.kind == DeclKind::Namespace)
             for (const syntax::Decl* member : directive.members)
                 follow(module, *member, from);

@@ -123,7 +123,8 @@ Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exp
     Fit fit{.candidate = &candidate, .target = candidate.reference};
     Decl* decl = candidate.reference.decl;
     const bool isDerivative = !callee.derivatives.empty();
-    if (!isDerivative && !mayTake(decl, arguments.size()))
+    // A type or a field may have taken the name of a constructor or an operator.
+    if (!isOverloadable(decl) || (!isDerivative && !mayTake(decl, arguments.size())))
         return fit;
     resolve(program_, decl);
     fit.arguments.assign(arguments.begin(), arguments.end());

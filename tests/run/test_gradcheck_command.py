@@ -162,7 +162,7 @@ def test_hand_written_host_functions(slanglens):
     source = """
         [CUDAKernel] void multiply(TensorView<float> a, TensorView<float> b, float k, TensorView<float> c)
         { uint i = cudaThreadIdx().x; c[i] = k * a[i] * b[i]; }
-        TorchTensor<float> product(TorchTensor<float> a, TorchTensor<float> b, float k)
+        [CudaHost] TorchTensor<float> product(TorchTensor<float> a, TorchTensor<float> b, float k)
         {
             var c = TorchTensor<float>.emptyLike(a);
             __dispatch_kernel(multiply, uint3(1), uint3(a.size(0), 1, 1))(a, b, k, c);

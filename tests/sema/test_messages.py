@@ -30,6 +30,7 @@ def only_error(slanglens, source):
         ("float f(float x) { let = x; return twice * 2; }", "expected a name after 'let'"),
         ("float f(quantity, float b) { return quantity * b; }", "'quantity' is not defined"),
         ("void f(Particle a) {} void g(Particle a, Particle b) {}", "'Particle' is not defined"),
+        ("struct S { struct __init {}; }; static S s = S(1);", "the constructor of 'S' takes 0 arguments, not 1"),
         ("void g(int a) {} void f() { g(1, 2); }", "'g' takes 1 argument, not 2"),
         ("void f() { int n = float3; }", "'float3' is a type, not a value"),
     ],
@@ -86,6 +87,13 @@ def test_endless_definitions_are_refused(slanglens, source, code):
 )
 def test_a_misplaced_declaration_is_one_error(slanglens, source):
     assert only_error(slanglens, source)["code"] == "invalid-declaration"
+
+
+def test_a_list_for_a_struct_without_end_is_refused(slanglens):
+    source = "struct Tree { Tree left; Tree right; }; static Tree root = { 1, 2 };"
+    assert {error["code"] for error in slanglens("check", slanglens.write("main.slang", source)).errors} == {
+        "recursive-definition"
+    }
 
 
 def chain(count, form):

@@ -60,3 +60,13 @@ def test_a_conformance_counts_only_where_its_extension_is_imported(slanglens):
     distant = slanglens.write("main.slang", f"import base; import middle;\n{uses}")
     assert slanglens("check", distant).marks == [(2, "not-visible"), (3, "not-visible")]
     assert slanglens("check", slanglens.write("main.slang", f"import base; import link;\n{uses}")).marks == []
+
+
+def test_a_missing_include_is_the_only_error(slanglens):
+    main = slanglens.write("main.slang", '#include "absent.h"\nint f() { return g() + N; }')
+    assert slanglens("check", main).marks == [(1, "include-not-found")]
+
+
+def test_a_broken_import_is_the_only_error(slanglens):
+    main = slanglens.write("main.slang", "import ;\nint f() { return g(); }")
+    assert slanglens("check", main).marks == [(1, "syntax-error")]
