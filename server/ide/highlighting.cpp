@@ -60,8 +60,11 @@ FileHighlights::Change FileHighlights::update(Session& session, const std::strin
     const View view = session.view(path);
     const SourcePointer file = view.file;
     const uint64_t revision = view.root.declarationsRevision();
+    std::vector<SourcePointer> companions = view.root.unit().includedFiles();
+    companions.push_back(view.root.unit().file());
+    std::erase(companions, file);
     const Splice splice = findSplice(file_ ? std::string_view(file_->text()) : "", file->text());
-    const bool hasSameDeclarations = file_ && revision == declarationsRevision_;
+    const bool hasSameDeclarations = file_ && revision == declarationsRevision_ && companions == companions_;
     if (hasSameDeclarations && splice.begin == splice.oldEnd && splice.begin == splice.newEnd) {
         file_ = file;
         return {all_.size()};
@@ -90,6 +93,7 @@ FileHighlights::Change FileHighlights::update(Session& session, const std::strin
     all_.insert(all_.erase(old.begin(), old.end()), added.begin(), added.end());
     file_ = file;
     declarationsRevision_ = revision;
+    companions_ = std::move(companions);
     return change;
 }
 

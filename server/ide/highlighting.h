@@ -36,6 +36,8 @@ public:
 private:
     SourcePointer file_;
     uint64_t declarationsRevision_ = 0;
+    /// The other files of its unit, whose macros may change what any body means.
+    std::vector<SourcePointer> companions_;
     std::vector<Highlight> all_;
 };
 

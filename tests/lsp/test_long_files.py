@@ -58,6 +58,14 @@ def test_an_edit_in_a_body_gives_a_short_delta(client):
     assert (edit["deleteCount"], len(edit["data"])) == (5, 10)
 
 
+def test_tokens_follow_the_macros_of_a_header(client):
+    header = client.open("a.h", "#define KEEP(x) x\n")
+    document = client.open("a.slang", '#include "a.h"\nvoid f(int a) { KEEP(a); }')
+    before = document.ask("semanticTokens/full")["data"]
+    header.replace(") x", ")")
+    assert document.ask("semanticTokens/full")["data"] == before[:-5]
+
+
 def test_warnings_of_launches_follow_edits(client):
     document = client.open("a.slang", "int f(int x)\n{\n    x++;\n\n    return x;\n}\n\n// @run f(y = 1)\n")
     for old, new, marked in [("x++", "x += 2", ["y"]), ("int x", "int y, int x", []), ("y = 1", "z = 1", ["z"])]:

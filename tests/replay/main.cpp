@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -23,7 +24,9 @@ constexpr uint64_t memorySamples = 10;
 
 struct Progress {
     Tally tally;
-    double mebibytes[memorySamples] = {};
+    double resident[memorySamples] = {};
+    /// Without what the allocator keeps for later.
+    double allocated[memorySamples] = {};
 };
 
 double residentMebibytes() {
@@ -41,7 +44,8 @@ double residentMebibytes() {
             setitimer(ITIMER_VIRTUAL, &limit, nullptr);
             const uint64_t sample = tally.states * memorySamples / states;
             playEpisode(plan, editor, tally);
-            progress.mebibytes[sample] = residentMebibytes();
+            progress.resident[sample] = residentMebibytes();
+            progress.allocated[sample] = static_cast<double>(mallinfo2().uordblks) / (1 << 20);
         }
     });
     platform::exitNow(0);
@@ -53,6 +57,13 @@ void printShare(const char* what, const Deletions& deletions) {
         std::printf("%s: %lu, of which %lu leave valid code; exactly one error in %.1f%% of the rest, %.1f%% of all\n",
                     what, deletions.count, deletions.withNoError, 100.0 * deletions.withOneError / noticed,
                     100.0 * deletions.withOneError / deletions.count);
+}
+
+void printMemory(const char* what, std::span<const double> samples) {
+    std::printf("%s MiB, after each tenth:", what);
+    for (const double mebibytes : samples)
+        std::printf(" %.1f", mebibytes);
+    std::printf("\n");
 }
 
 int replay(const Plan& plan, uint64_t states, uint64_t firstEpisode) {
@@ -79,10 +90,8 @@ int replay(const Plan& plan, uint64_t states, uint64_t firstEpisode) {
     printShare("tokens deleted", tally.deletions);
     printShare("'}' deleted", tally.closingBraces);
     std::printf("another function kept its hover and completion: %lu of %lu\n", tally.survivors, tally.probes);
-    std::printf("resident MiB, after each tenth:");
-    for (const double mebibytes : progress.mebibytes)
-        std::printf(" %.1f", mebibytes);
-    std::printf("\n");
+    printMemory("resident", progress.resident);
+    printMemory("allocated", progress.allocated);
     return crashes + hangs + tally.differences > 0;
 }
 
