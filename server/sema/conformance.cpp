@@ -316,8 +316,14 @@ std::vector<Member> lookupMember(Program& program, const Type* type, Name name) 
         if (const auto own = membersNamed(program, type->decl, name); own.size() == 1 && !isOverloadable(own[0]))
             return {{{own[0], type->arguments}, type}};
     std::vector<Member> found;
+    const Facets& facets = facetsOf(program, type);
+    // Every name that an extension uses is first looked for in all the others.
+    constexpr size_t manyFacets = 64;
+    const bool isLong = facets.size() > manyFacets;
+    if (isLong && program.absentMembers.contains({&facets, name.id()}))
+        return found;
     uint32_t distance = 0;
-    for (const Facet& facet : facetsOf(program, type)) {
+    for (const Facet& facet : facets) {
         const bool isInheritedConstructor = name == NAME("__init") && facet.self != type;
         for (Decl* decl : membersNamed(program, facet.container.decl, name))
             if (!isInheritedConstructor && (found.empty() || isOverloadable(decl)))
@@ -326,6 +332,8 @@ std::vector<Member> lookupMember(Program& program, const Type* type, Name name) 
             break;
         ++distance;
     }
+    if (isLong && found.empty())
+        program.absentMembers.emplace(&facets, name.id());
     return found;
 }
 

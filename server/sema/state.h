@@ -195,6 +195,8 @@ struct Program {
     size_t sortedExtensions = 0;
     Map<Name, std::vector<Decl*>> libraryExtensions;
     Map<const Type*, const Facets*> facets;
+    /// Names that a long list of facets has been found to lack.
+    Set<std::pair<const Facets*, uint32_t>> absentMembers;
     std::vector<std::pair<const Type*, const Facets*>> facetsInProgress;
     /// What associated types and generic constants have been found to be.
     Map<const Type*, const Type*> reduced;

@@ -314,7 +314,8 @@ DeclRef resolveRequirement(Program& program, DeclRef requirement) {
 
 void validateConformances(Program& program, Decl* container) {
     const Type* self = selfType(program, container);
-    if (self->hasError || container->syntax->isBroken || container->syntax->isForward)
+    if (self->hasError || container->syntax->bases.empty() || container->syntax->isBroken ||
+        container->syntax->isForward)
         return;
     const Checker scope(program, container);
     for (const Facet& facet : facetsOf(program, self)) {
