@@ -229,6 +229,15 @@ def doubling_constants(n):
     return returning(f"c{n}", "static const int c0 = 1;\n" + lines(n, "static const int c@ = c` * c`;"))
 
 
+def doubling_generic_constant(n):
+    value = f"N >= {1 << n} ? 1 : S<2 * N>.c * S<2 * N + 1>.c"
+    return returning("S<1>.c", f"struct S<let N : int> {{ static const int c = {value}; }}")
+
+
+def local_types(n):
+    return doing(lines(n, "typedef int T@;") + f"x = T{n}(1);")
+
+
 def chain_of_aliases(n):
     return returning("T0(1)", lines(n, "typedef T@ T`;") + f"typedef int T{n};")
 
@@ -322,6 +331,10 @@ def larger_conformance():
 
 def chain_of_calls(n):
     return returning(f"g{n}()", "int g0() { return 1; }\n" + lines(n, "int g@() { return g`(); }"))
+
+
+def chain_of_statics(n):
+    return returning(f"s{n}", "static int s0 = 1;\n" + lines(n, "static int s@ = s`;"))
 
 
 def doubling_calls(n):

@@ -48,11 +48,19 @@ CHECKER_LIMITS = [
     (outsized.chain_of_imports, 390, 410, "400"),
     (outsized.chain_of_constants, 390, 410, "400"),
     (outsized.chain_of_aliases, 390, 410, "400"),
+    (outsized.chain_of_bases, 99, 5000, "100 bases"),
+    (outsized.doubling_aliases, 14, 60, "50000 types"),
+    (outsized.local_types, 990, 20_000, "1000 types"),
+    (outsized.doubling_generic_constant, 10, 28, "100000 steps"),
+    (outsized.doubling_fields, 14, 60, "1048576 elements"),
+    (outsized.doubling_empty_fields, 14, 40, "1048576 elements"),
+    (outsized.chain_of_fields, 60, 20_000, "400"),
     (outsized.filled_elements, MIB, MIB + 1, "1048576 elements"),
 ]
 COMPILER_LIMITS = [
     (outsized.generic_arguments, 62, 126, "64 deep"),
     (outsized.chain_of_calls, 250, 260, "256 deep"),
+    (outsized.chain_of_statics, 990, 1010, "1000"),
     (outsized.instantiations, 200_000, 1 << 30, "200000 functions"),
     (outsized.compile_time_rounds, 65_536, 65_537, "65536 rounds"),
     (outsized.nested_compile_time_rounds, 100, 65_536, "4000000"),
@@ -78,6 +86,7 @@ WITHOUT_LIMIT = [
     (outsized.long_name, MIB),
     (outsized.lattice_of_imports, 40),
     (outsized.lattice_of_interfaces, 40),
+    (outsized.doubling_constants, 60),
     (outsized.doubling_calls, 40),
     (outsized.nested_unrolled_loops, 40),
     (outsized.unrolled_rounds, 2_000_000_000),
@@ -90,7 +99,7 @@ ENDLESS = [
     (outsized.larger_conformance, True, "limit-exceeded"),
     (outsized.larger_self_by_a_pointer, False, "limit-exceeded"),
     (outsized.larger_self_in_two_ways, False, "limit-exceeded"),
-    (outsized.larger_constant, False, "limit-exceeded"),
+    (outsized.larger_constant, True, "limit-exceeded"),
     (outsized.larger_generic_call, False, "limit-exceeded"),
 ]
 
