@@ -12,6 +12,7 @@ namespace slanglens::sema {
 
 using Exprs = std::span<Expr* const>;
 using ExprList = std::vector<Expr*>;
+using NameFilter = std::function<bool(std::string_view)>;
 
 /// One meaning of a name.
 struct Candidate {

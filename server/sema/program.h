@@ -157,9 +157,6 @@ struct Completion {
     DeclRef target;
     const Type* type = nullptr;
 };
-using NameFilter = std::function<bool(std::string_view)>;
-/// Until the next takeCompletions(), the checker lists only the names that pass.
-void filterCompletions(Program& program, NameFilter filter);
 /// What could stand where the checker last met syntax::completionMarker. Valid until that body is forgotten.
 std::vector<Completion> takeCompletions(Program& program);
 

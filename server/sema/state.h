@@ -221,7 +221,6 @@ struct Program {
     /// The part of the arena that forgotten bodies took.
     size_t wastedBytes = 0;
     std::vector<Completion> completions;
-    NameFilter completionFilter;
     Map<std::pair<const Decl*, uint32_t>, std::string> nearestNames;
 };
 

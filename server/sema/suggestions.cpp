@@ -116,16 +116,10 @@ std::vector<Completion> Checker::namesIn(const Operand* base, const NameFilter& 
     return names;
 }
 
-void filterCompletions(Program& program, NameFilter filter) { program.completionFilter = std::move(filter); }
-
-std::vector<Completion> takeCompletions(Program& program) {
-    program.completionFilter = nullptr;
-    return std::exchange(program.completions, {});
-}
+std::vector<Completion> takeCompletions(Program& program) { return std::exchange(program.completions, {}); }
 
 Operand Checker::complete(const Operand* base, Span span) {
-    const NameFilter filter =
-        program_.completionFilter ? program_.completionFilter : [](std::string_view) { return true; };
+    const NameFilter filter = [](std::string_view) { return true; };
     std::vector<Completion> names = namesIn(base, filter);
     for (Decl* scope = scope_; scope && !base; scope = scope->parent)
         if (scope->kind == DeclKind::Namespace)
