@@ -136,17 +136,18 @@ const Equivalent* equivalentOf(std::string_view word) {
 }
 
 void offerSlangSpellings(Diagnostics& diagnostics) {
-    std::vector<SourceRange> replaced;
+    Diagnostics kept;
+    SourceRange call;
     for (Diagnostic& error : diagnostics) {
+        // The arguments of a foreign call are part of the same mistake.
+        if (error.range.file == call.file && call.begin < error.range.begin && error.range.end <= call.end)
+            continue;
         const bool isAboutWord = error.code == Code::UndefinedName || error.code == Code::SyntaxError;
         if (isAboutWord && error.range.begin < error.range.end && explain(error) && !error.fixes.empty())
-            replaced.push_back(error.fixes[0].edits[0].range);
+            call = error.fixes[0].edits[0].range;
+        kept.push_back(std::move(error));
     }
-    // The arguments of a foreign call are part of the same mistake.
-    for (const SourceRange& call : replaced)
-        std::erase_if(diagnostics, [&](const Diagnostic& other) {
-            return other.range.file == call.file && call.begin < other.range.begin && other.range.end <= call.end;
-        });
+    diagnostics = std::move(kept);
 }
 
 } // namespace slanglens::workspace

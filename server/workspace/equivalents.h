@@ -25,6 +25,7 @@ std::span<const Equivalent> equivalents();
 const Equivalent* equivalentOf(std::string_view word);
 
 /// Makes each error about a word of CUDA, HIP or OpenCL say what Slang has for it, with a fix where one is sure.
+/// The diagnostics must be sorted.
 void offerSlangSpellings(Diagnostics& diagnostics);
 
 } // namespace slanglens::workspace

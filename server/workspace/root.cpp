@@ -94,8 +94,8 @@ Diagnostics Root::diagnostics(const std::function<bool(const sema::Module&)>& is
         keep(sema::check(*program_, *module));
         keep(flow_->check(*module));
     }
-    offerSlangSpellings(all);
     sortDiagnostics(all);
+    offerSlangSpellings(all);
     return all;
 }
 

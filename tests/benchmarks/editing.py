@@ -75,6 +75,10 @@ def time_server(command, file, repeats):
         }
         for name, figure in figures.items():
             times.setdefault(name, []).append(figure)
+    opened = [f"if (true) {{ float3 open{n} = float3(1); open{n};" for n in range(repeats)]
+    times["edit in an unclosed block to hover, ms"] = [
+        typist.time_request("body", text, "hover", 3, "float") for text in opened
+    ]
     times["peak memory, MiB"] = [peak_mebibytes(typist.client.process)]
     typist.client.process.kill()
     typist.client.process.wait()
