@@ -15,11 +15,11 @@ class Typist:
 
     def __init__(self, command, file):
         text = file.read_text()
-        places = [found.start() + 2 for found in re.finditer(r";\n\s+(return|if|for)\b", text)]
-        middle = places[len(places) // 2]
+        places = list(re.finditer(r";\n+([ \t]+)(return|if|for)\b", text))
+        middle, indent = places[len(places) // 2].start(2), places[len(places) // 2][1]
         self.typed = {"body": "missing_at_open;", "end": "struct Added {};"}
         self.client = Client(command, file.parent).initialize()
-        source = f"{text[:middle]}{self.typed['body']}\n{text[middle:]}\n{self.typed['end']}\n"
+        source = f"{text[:middle]}{self.typed['body']}\n{indent}{text[middle:]}\n{self.typed['end']}\n"
         self.document = self.client.open(file.name, source)
 
     def prepare(self, place, text):
