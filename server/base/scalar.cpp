@@ -8,12 +8,22 @@
 namespace slanglens {
 namespace {
 
-/// A 16-bit floating-point format.
+constexpr int wideMantissaBits = 52;
+constexpr int wideBias = 1023;
+
+double powerOfTwo(int exponent) {
+    return std::bit_cast<double>(static_cast<uint64_t>(exponent + wideBias) << wideMantissaBits);
+}
+
+/// A 16-bit floating-point format. It works on bits, since whole tensors are converted.
 struct Narrow {
     explicit Narrow(Scalar scalar) : mantissaBits(scalar == Scalar::F16 ? 10 : 7) {}
     int mantissaBits;
     int bias = (1 << (14 - mantissaBits)) - 1;
     uint64_t infinity = 0x7FFF >> mantissaBits << mantissaBits;
+    int droppedBits = wideMantissaBits - mantissaBits;
+    /// What a double's bits have more in their exponent field.
+    uint64_t extraBias = static_cast<uint64_t>(wideBias - bias) << wideMantissaBits;
 };
 
 } // namespace
@@ -23,18 +33,19 @@ uint64_t encodeFloat(Scalar scalar, double value) {
         return std::bit_cast<uint64_t>(value);
     if (scalar == Scalar::F32)
         return std::bit_cast<uint32_t>(static_cast<float>(value));
-    const Narrow format(scalar);
-    const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
     if (std::isnan(value))
         return 0x7FFF;
-    if (std::isinf(value))
-        return sign | format.infinity;
-    const int exponent = std::max(std::ilogb(value), 1 - format.bias);
-    // The leading one of a normal number carries into the exponent field, as does rounding up.
-    const auto units =
-        static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(value), format.mantissaBits - exponent)));
-    const uint64_t field = static_cast<uint64_t>(exponent + format.bias - 1) << format.mantissaBits;
-    return sign | std::min(field + units, format.infinity);
+    const Narrow format(scalar);
+    const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+    // Adding this power leaves a subnormal's units in the low bits, rounded.
+    if (std::abs(value) < powerOfTwo(1 - format.bias))
+        return sign |
+               (std::bit_cast<uint64_t>(std::abs(value) + powerOfTwo(1 - format.bias + format.droppedBits)) & 0x7FFF);
+    // Rounding up carries into the exponent field.
+    const uint64_t bits = std::bit_cast<uint64_t>(std::abs(value)) - format.extraBias;
+    const uint64_t nearlyHalf = (uint64_t{1} << (format.droppedBits - 1)) - 1;
+    return sign |
+           std::min((bits + nearlyHalf + (bits >> format.droppedBits & 1)) >> format.droppedBits, format.infinity);
 }
 
 double decodeFloat(Scalar scalar, uint64_t bits) {
@@ -46,12 +57,11 @@ double decodeFloat(Scalar scalar, uint64_t bits) {
     const uint64_t magnitude = bits & 0x7FFF;
     if (magnitude > format.infinity)
         return std::numeric_limits<double>::quiet_NaN();
-    const int field = std::max(static_cast<int>(magnitude >> format.mantissaBits), 1);
-    const uint64_t units = magnitude - (static_cast<uint64_t>(field - 1) << format.mantissaBits);
-    const double value = magnitude == format.infinity
-                             ? std::numeric_limits<double>::infinity()
-                             : std::ldexp(static_cast<double>(units), field - format.bias - format.mantissaBits);
-    return bits & 0x8000 ? -value : value;
+    const double value = magnitude == format.infinity ? std::numeric_limits<double>::infinity()
+                         : magnitude >> format.mantissaBits == 0
+                             ? static_cast<double>(magnitude) * powerOfTwo(1 - format.bias - format.mantissaBits)
+                             : std::bit_cast<double>((magnitude << format.droppedBits) + format.extraBias);
+    return std::copysign(value, bits & 0x8000 ? -1.0 : 1.0);
 }
 
 } // namespace slanglens
