@@ -60,7 +60,10 @@ class Usage:
 
 
 def run_once(*command, statuses=(0,), **options):
-    """The wall time of a whole process, and the peak memory of it or of its largest child."""
+    """The wall time of a whole process, and the peak memory of it or of its largest child.
+
+    Linux counts what the process held before `exec`, so the memory is never less than this script's own.
+    """
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
     _, status, usage = os.wait4(process.pid, 0)
