@@ -6,26 +6,6 @@
 namespace slanglens::syntax {
 namespace {
 
-/// Finds the token at an offset. A name that ends there beats punctuation that starts there.
-struct TokenSearch {
-    uint32_t offset = 0;
-    Span best;
-    int bestRank = 0;
-
-    void consider(const Fragment& fragment, size_t begin, size_t end) {
-        for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
-            const Place place = fragment.placeOf(i);
-            if (place.file != 0 || offset < place.begin || offset > place.end || place.begin == place.end)
-                continue;
-            const int rank = 1 + (offset < place.end) + 2 * fragment.tokens[i].is(TokenKind::Identifier);
-            if (rank > bestRank) {
-                best = {&fragment, i, i};
-                bestRank = rank;
-            }
-        }
-    }
-};
-
 MacroInfo describeMacro(const Record& record, const Macro& macro) {
     std::string text = concat("#define ", macro.name);
     if (macro.takesArguments) {
@@ -70,25 +50,6 @@ Diagnostics Unit::diagnostics() const {
         item.isSound = item.isSound || !collectFindings(*item.fragment, diagnostics);
     sortDiagnostics(diagnostics);
     return diagnostics;
-}
-
-Span Unit::tokenAt(uint32_t offset) const {
-    TokenSearch search{offset};
-    for (const Item& item : parse_->items) {
-        if (offset < item.begin || offset > item.end)
-            continue;
-        const Fragment& top = *item.fragment;
-        size_t next = 0;
-        for (const Body* body : top.bodies) {
-            search.consider(top, next, body->open);
-            const bool isOutside = offset < top.placeOf(body->open).begin || offset > top.placeOf(body->close).end;
-            if (!isOutside || top.tokens[body->open].isExpanded)
-                search.consider(*body->fragment, 0, body->fragment->tokens.size());
-            next = body->close + 1;
-        }
-        search.consider(top, next, top.tokens.size());
-    }
-    return search.best;
 }
 
 std::vector<Include> Unit::includes() const {

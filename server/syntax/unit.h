@@ -69,8 +69,6 @@ public:
     bool lacksText() const;
     /// Of the preprocessor and the parser. Parses every body that is not yet parsed.
     Diagnostics diagnostics() const;
-    /// The token of the main file at `offset`, or the one that ends there; empty if there is none.
-    Span tokenAt(uint32_t offset) const;
     /// The outermost function body around `offset` of the main file, or null.
     const Body* bodyAt(uint32_t offset) const;
 

@@ -62,7 +62,7 @@ std::string edited(std::string text, std::string_view from, std::string_view to)
 
 std::string everythingIn(const Unit& unit, uint32_t offset) {
     std::string text = concat(dump(unit.declarations(), true), '\n', dump(unit.diagnostics()), '\n',
-                              spell(unit.tokenAt(offset)), unit.bodyAt(offset) ? " in a body" : "");
+                              unit.declarationsIn(offset, offset).size(), unit.bodyAt(offset) ? " in a body" : "");
     for (const Decl* decl : unit.declarations())
         append(text, '\n', spell(decl->span));
     for (const SourceRange& range : unit.inactiveRanges())
