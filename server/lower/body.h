@@ -208,6 +208,8 @@ private:
     /// Gives the generic parameters their arguments.
     DeclRef context_;
     int packIndex_ = -1;
+    /// How many defaults are being lowered inside each other.
+    uint32_t defaultDepth_ = 0;
     const Callee* callee_ = nullptr;
     const Usage* usage_ = nullptr;
 

@@ -306,6 +306,10 @@ ValueId BodyLowering::buildStruct(SemaType type, const std::function<ValueId(uin
 /// A parameter's default, or a field's initializer, which may read the `earlier` members of its struct, `owner`.
 ValueId BodyLowering::initializer(DeclRef variable, SemaType owner, const Values& earlier) {
     const Expr* expr = sema::initializerOf(program_, variable.decl);
+    constexpr uint32_t maxDepth = 1000;
+    if (++defaultDepth_ > maxDepth)
+        pastLimit("the default of '", variable.decl->name, "' depends on itself, or on more than ", maxDepth,
+                  " others");
     const DeclRef context = std::exchange(context_, variable);
     const int packIndex = std::exchange(packIndex_, -1);
     const Place* self = self_;
@@ -315,6 +319,7 @@ ValueId BodyLowering::initializer(DeclRef variable, SemaType owner, const Values
     context_ = context;
     packIndex_ = packIndex;
     self_ = self;
+    --defaultDepth_;
     return result;
 }
 

@@ -346,6 +346,14 @@ def larger_generic_call():
     return returning("g<int>()", "struct Box<T> {}\nint g<T>() { return g<Box<T>>(); }")
 
 
+def default_that_calls_its_function():
+    return returning("g()", "int g(int x = g()) { return x; }")
+
+
+def field_that_builds_its_struct():
+    return returning("S().n", "struct S { int n = S().n; }")
+
+
 def instantiations(n):
     """The largest power of two that is at most n."""
     depth = n.bit_length() - 2

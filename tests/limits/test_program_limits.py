@@ -101,6 +101,8 @@ ENDLESS = [
     (outsized.larger_self_in_two_ways, False, "limit-exceeded"),
     (outsized.larger_constant, True, "limit-exceeded"),
     (outsized.larger_generic_call, False, "limit-exceeded"),
+    (outsized.default_that_calls_its_function, False, "limit-exceeded"),
+    (outsized.field_that_builds_its_struct, False, "limit-exceeded"),
 ]
 
 
