@@ -272,7 +272,8 @@ private:
     void readPossibleCast(size_t open, size_t close) {
         const Slot before = at(open - 1);
         if ((before.is(Identifier) && before.standIn != "return" && before.standIn != "case") ||
-            !slots_[open + 1].is(Identifier) || !at(close + 2).isAny(Identifier, Number, OpenParen, Minus, Star))
+            !slots_[open + 1].is(Identifier) || slots_[open + 1].isMissing ||
+            !at(close + 2).isAny(Identifier, Number, OpenParen, Minus, Star))
             return;
         const std::string_view name = slots_[open + 1].name.text();
         const bool isOneName = close == open + 2;
