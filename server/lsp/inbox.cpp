@@ -55,6 +55,12 @@ bool Inbox::isPressing() {
     return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.pace != Pace::Slow; });
 }
 
+void Inbox::waitBriefly() {
+    constexpr std::chrono::microseconds moment(150);
+    std::unique_lock lock(mutex_);
+    arrived_.wait_for(lock, moment, [&] { return !entries_.empty(); });
+}
+
 bool Inbox::holds(const std::function<bool(const Message&)>& isWanted) {
     const std::lock_guard lock(mutex_);
     return std::ranges::any_of(entries_, isWanted, &Entry::message);

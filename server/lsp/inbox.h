@@ -29,6 +29,8 @@ public:
     void post(std::vector<Message> messages);
     /// Whether anything but slow requests is waiting.
     bool isPressing();
+    /// Until a message arrives, or for as long as an editor takes between two that belong together.
+    void waitBriefly();
     bool holds(const std::function<bool(const Message&)>& isWanted);
     /// Waits for the next message.
     Message take();

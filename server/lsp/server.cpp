@@ -72,6 +72,9 @@ public:
             if (message.method == "exit")
                 return stage_ == Stage::ShutDown ? 0 : 1;
             handle(message);
+            // A question about the edit usually follows, and would otherwise wait behind its diagnostics.
+            if (message.method == "textDocument/didChange")
+                server_.inbox->waitBriefly();
         }
     }
 

@@ -58,10 +58,7 @@ public:
             return static_cast<Parser*>(self)->textFrom(offset, std::string::npos, size);
         });
         Shape shape = isSound(tree) ? flatten(ts_tree_root_node(tree.get())) : nullptr;
-        if ((cachedSize_ += text_.size()) > cacheCapacity) {
-            cache_.clear();
-            cachedSize_ = 0;
-        }
+        makeRoomForText();
         return cache_[text_] = std::move(shape);
     }
 
@@ -74,6 +71,8 @@ public:
             (text_ += slots[i].standIn) += ' ';
             slotAt_.resize(text_.size(), i);
         }
+        if (const auto found = errors_.find(text_); found != errors_.end())
+            return found->second;
         slotAt_.push_back(static_cast<uint32_t>(slots.size()));
         furthest_ = 0;
         isStuck_ = false;
@@ -85,13 +84,22 @@ public:
             return static_cast<Parser*>(self)->tokenFrom(offset, size);
         });
         ts_parser_set_logger(parser_.get(), {});
-        return isSound(tree) && !isStuck_ ? noError : furthest_;
+        makeRoomForText();
+        return errors_[text_] = isSound(tree) && !isStuck_ ? noError : furthest_;
     }
 
 private:
     using Tree = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
 
     static bool isSound(const Tree& tree) { return tree && !ts_node_has_error(ts_tree_root_node(tree.get())); }
+
+    void makeRoomForText() {
+        if ((cachedSize_ += text_.size()) <= cacheCapacity)
+            return;
+        cache_.clear();
+        errors_.clear();
+        cachedSize_ = 0;
+    }
 
     void render(Context context, std::span<const Slot> slots) {
         const std::string_view mark = marks[static_cast<size_t>(context)];
@@ -169,6 +177,7 @@ private:
     std::vector<std::optional<Rule>> rules_;
     std::vector<Field> fields_;
     Map<std::string, Shape> cache_;
+    Map<std::string, size_t> errors_;
     size_t cachedSize_ = 0;
 
     std::string text_;

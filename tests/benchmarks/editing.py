@@ -8,6 +8,8 @@ import generated
 from measuring import Client, Table, compared, describe, milliseconds, peak_mebibytes
 
 SIZES = (1_000, 10_000, 100_000)
+# One that starts a line, after another or first in its block.
+STATEMENT = re.compile(r"[;{][ \t]*\n(?:[ \t]*(?://.*)?\n)*([ \t]+)(return|if|for)\b")
 
 
 class Typist:
@@ -15,7 +17,7 @@ class Typist:
 
     def __init__(self, command, file):
         text = file.read_text()
-        places = list(re.finditer(r";\n+([ \t]+)(return|if|for)\b", text))
+        places = list(STATEMENT.finditer(text))
         middle, indent = places[len(places) // 2].start(2), places[len(places) // 2][1]
         self.typed = {"body": "missing_at_open;", "end": "struct Added {};"}
         self.client = Client(command, file.parent).initialize()
@@ -62,23 +64,26 @@ def time_server(command, file, repeats):
     typist.wait_for_error("missing_at_open")
     times = {"start to first diagnostics, ms": [(time.perf_counter() - start) * 1e3]}
     dot = {"triggerKind": 2, "triggerCharacter": "."}
-    for n in range(repeats):
-        local = f"float3 probe{n} = float3(1); probe{n}"
-        function = f"float added{n}(float value) {{ return value; }}"
-        figures = {
-            "body edit to hover, ms": typist.time_request("body", local + ";", "hover", 3, "float"),
-            "body edit to completion, ms": typist.time_request(
-                "body", local + ".", "completion", 0, "'x'", context=dot
-            ),
-            "body edit to diagnostics, ms": typist.time_diagnostics(f"missing_{n}_"),
-            "new function to hover, ms": typist.time_request("end", function, "hover", 5, "float"),
-        }
-        for name, figure in figures.items():
-            times.setdefault(name, []).append(figure)
-    opened = [f"if (true) {{ float3 open{n} = float3(1); open{n};" for n in range(repeats)]
-    times["edit in an unclosed block to hover, ms"] = [
-        typist.time_request("body", text, "hover", 3, "float") for text in opened
-    ]
+
+    def local(n):
+        return f"float3 probe{n} = float3(1); probe{n}"
+
+    edits = {
+        "body edit to hover": lambda n: typist.time_request("body", local(n) + ";", "hover", 3, "float"),
+        "body edit to completion": lambda n: typist.time_request(
+            "body", local(n) + ".", "completion", 0, "'x'", context=dot
+        ),
+        "body edit to diagnostics": lambda n: typist.time_diagnostics(f"missing_{n}_"),
+        "edit in an unclosed block to hover": lambda n: typist.time_request(
+            "body", f"if (true) {{ {local(n)};", "hover", 3, "float"
+        ),
+        "new function to hover": lambda n: typist.time_request(
+            "end", f"float added{n}(float value) {{ return value; }}", "hover", 5, "float"
+        ),
+    }
+    for name, edit in edits.items():
+        times[f"{name}, ms"] = [edit(n) for n in range(repeats)]
+        typist.time_diagnostics(f"missing_after_{len(times)}_")
     times["peak memory, MiB"] = [peak_mebibytes(typist.client.process)]
     typist.client.process.kill()
     typist.client.process.wait()
@@ -90,6 +95,9 @@ def measure(options):
         return time_server([options.slanglens, "lsp"], file, options.repeats)
 
     for file in options.files:
+        if not STATEMENT.search(file.read_text()):
+            yield Table(describe(file), ["not measured"], [["it has no `return`, `if` or `for` to type before", None]])
+            continue
         ours, theirs = time_ours(file), time_server(options.slangd, file, options.repeats)
         rows = [compared(name, figure, theirs[name]) for name, figure in ours.items()]
         yield Table(describe(file), ["slanglens", "`slangd`", "ratio"], rows)
