@@ -122,9 +122,10 @@ TEST_CASE("rename reaches the bodies of macros") {
     check(renamed, "#define GET(a) a##1\nstatic int $0x1;\nint f() { return GET(x); }",
           "refused: a macro used at /slanglens-fixture/main.slang:3 puts this name together, so it cannot be renamed "
           "safely");
-    check(renamed, "#include \"a.h\"\nint f(int $0x) { return X; }\n//- a.h\n#define X x",
-          "refused: the macro at /slanglens-fixture/a.h:1 spells this name for other files too, so it cannot be renamed "
-          "safely");
+    check(
+        renamed, "#include \"a.h\"\nint f(int $0x) { return X; }\n//- a.h\n#define X x",
+        "refused: the macro at /slanglens-fixture/a.h:1 spells this name for other files too, so it cannot be renamed "
+        "safely");
 }
 
 TEST_CASE("rename reaches code that #if leaves out, where the name can mean nothing else") {
@@ -137,7 +138,8 @@ TEST_CASE("rename reaches code that #if leaves out, where the name can mean noth
                                "struct S { int $0a; }\n#if 0\nint h(T t) { return t.a; }\n#endif",
                                "void $0g() {}\n#if 0\nvoid h(int fresh) { g(); }\n#endif"})
         check(renamed, marked,
-              "refused: the code that '#if' leaves out at /slanglens-fixture/main.slang:3 may mean something else by this "
+              "refused: the code that '#if' leaves out at /slanglens-fixture/main.slang:3 may mean something else by "
+              "this "
               "name, so it cannot be renamed safely");
 }
 
