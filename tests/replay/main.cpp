@@ -45,7 +45,7 @@ double residentMebibytes() {
             const uint64_t sample = tally.states * memorySamples / states;
             playEpisode(plan, editor, tally);
             progress.resident[sample] = residentMebibytes();
-            progress.allocated[sample] = static_cast<double>(mallinfo2().uordblks) / (1 << 20);
+            progress.allocated[sample] = static_cast<double>(mallinfo().uordblks) / (1 << 20);
         }
     });
     platform::exitNow(0);
