@@ -1,0 +1,5 @@
+struct P
+{
+    int a;
+    property int  { get { return a; } set { a = newValue; } }
+}
