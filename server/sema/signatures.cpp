@@ -101,11 +101,7 @@ void resolveHeader(Program& program, Decl* decl) {
     case DeclKind::Accessor: return resolveFunction(program, decl);
     case DeclKind::Variable: return resolveVariable(program, decl);
     case DeclKind::Enum: return resolveEnum(program, decl);
-    case DeclKind::Error:
-        decl->type = program.error;
-        for (Decl* parameter : decl->parameters)
-            resolve(program, parameter);
-        return;
+    case DeclKind::Error: decl->type = program.error; return;
     case DeclKind::EnumCase:
         decl->type = decl->parent->kind == DeclKind::Enum ? selfType(program, decl->parent) : program.error;
         return;

@@ -149,7 +149,8 @@ class Judges:
     def theirs(self, source):
         key = hashlib.sha256(repr(source).encode()).hexdigest()
         if key not in self.known:
-            done = self.run(["slangc"], source, "-enable-machine-readable-diagnostics")
+            # It never ends on some mutants, which then count as rejected.
+            done = self.run(["timeout", "60", "slangc"], source, "-enable-machine-readable-diagnostics")
             rows = (row.split("\t") for row in done.stderr.splitlines() if "error\t" in row)
             fallback = f"status {done.returncode}" if done.returncode else ""
             self.known[key] = next((f"{row[3]}: {row[0]} {row[-1]}" for row in rows), fallback)
