@@ -19,7 +19,7 @@ dependencies:
   - cli11
   - unordered_dense
   - tomlplusplus
-  - libiconv
+  - utfcpp
   - zlib
   # CUDA: NVRTC and its headers, then nvcc and the disassembler for tests and benchmarks
   - cuda-version=13.0

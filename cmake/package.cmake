@@ -14,7 +14,7 @@ endfunction()
 install(FILES stdlib/cuda/slanglens_cuda.h TYPE INCLUDE)
 install(PROGRAMS python/slanglens_record.py TYPE BIN RENAME slanglens-record)
 install(DIRECTORY docs examples TYPE DOC)
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md LICENSE NOTICES TYPE DOC)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

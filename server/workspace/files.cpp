@@ -4,9 +4,9 @@
 #include "platform/files.h"
 
 #include <filesystem>
-#include <iconv.h>
 #include <optional>
 #include <system_error>
+#include <utf8.h>
 #include <utility>
 
 namespace slanglens::workspace {
@@ -16,17 +16,17 @@ namespace fs = std::filesystem;
 
 constexpr uintmax_t maxFileMebibytes = 256;
 
-std::optional<std::string> decodeUtf16(std::string bytes) {
-    std::string text(bytes.size() * 2, '\0');
-    char* from = bytes.data();
-    char* to = text.data();
-    size_t unread = bytes.size();
-    size_t room = text.size();
-    const iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    const bool failed = iconv(converter, &from, &unread, &to, &room) == static_cast<size_t>(-1);
-    iconv_close(converter);
-    text.resize(text.size() - room);
-    return failed ? std::nullopt : std::optional(std::move(text));
+/// The bytes start with a byte order mark.
+std::optional<std::string> decodeUtf16(std::string_view bytes) {
+    const size_t high = bytes.starts_with('\xFF');
+    std::u16string units;
+    for (bytes.remove_prefix(2); bytes.size() >= 2; bytes.remove_prefix(2))
+        units += static_cast<char16_t>(static_cast<uint8_t>(bytes[high]) << 8 | static_cast<uint8_t>(bytes[1 - high]));
+    try {
+        return bytes.empty() ? std::optional(utf8::utf16to8(units)) : std::nullopt;
+    } catch (const utf8::exception&) {
+        return std::nullopt;
+    }
 }
 
 std::optional<std::string> readBytes(const std::string& path, std::string& problem) {
@@ -60,7 +60,7 @@ SourcePointer readSource(const std::string& path, std::string& problem) {
     if (!text)
         return nullptr;
     if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF"))
-        text = decodeUtf16(std::move(*text));
+        text = decodeUtf16(*text);
     else if (text->starts_with("\xEF\xBB\xBF"))
         text->erase(0, 3);
     if (!text) {

@@ -77,6 +77,15 @@ def test_the_other_files_are_there(places, name):
     assert "no errors" in run(places[name] / "bin/slanglens", "check", documents / "examples/square.slang")
 
 
+def test_each_package_has_the_licences_of_what_it_holds(places):
+    def named(file):
+        return set(re.findall(r"^==== (.+) ====$", file.read_text(), re.MULTILINE))
+
+    linked = named(places["archive"] / "share/doc/slanglens/NOTICES")
+    assert {"tree-sitter", "zlib"} <= linked
+    assert linked | {"npyjs", "vscode-languageclient"} <= named(places["vsix"] / "dist/NOTICES")
+
+
 def test_one_version_throughout(places):
     version = json.loads((places["vsix"] / "package.json").read_text())["version"]
     assert run(places["archive"] / "bin/slanglens", "--version").split()[-1] == version

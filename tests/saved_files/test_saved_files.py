@@ -174,6 +174,13 @@ def test_an_encoding_that_is_not_read_is_named(slanglens, command, encoding):
     assert (slanglens.folder / "main.slang").read_bytes() == saved
 
 
+@pytest.mark.parametrize("end", [b"x", b"\x00\xd8"], ids=["half-a-unit", "half-a-pair"])
+def test_broken_utf_16_is_named(slanglens, end):
+    (slanglens.folder / "main.slang").write_bytes(WAYS["utf-16-le"](PROJECT["main.slang"]) + end)
+    [error] = slanglens("check", "main.slang").errors
+    assert "Not valid UTF-16" in error["message"]
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_wherever_the_project_lies(slanglens, client, place):
     main = save(slanglens.folder / PLACES[place], edit=untidy)
