@@ -10,7 +10,7 @@ bool names(const Expr& expr, const Decl* variable) {
 
 /// The integer variable that the statement sets to a constant, or null.
 const Decl* counterOf(Program& program, const Stmt& start) {
-    if (!start.value || !start.value->type->is(TypeKind::Scalar) || !isInteger(start.value->type->scalar))
+    if (!start.value || !start.value->type->isIntegerScalar())
         return nullptr;
     if (start.kind == StmtKind::Declare)
         return knownValue(program, *start.value) ? start.variable : nullptr;

@@ -6,9 +6,7 @@
 namespace slanglens::flow {
 namespace {
 
-bool isUnsigned(const Type* type) {
-    return type->is(TypeKind::Scalar) && isInteger(type->scalar) && !isSignedInteger(type->scalar);
-}
+bool isUnsigned(const Type* type) { return type->isIntegerScalar() && !isSignedInteger(type->scalar); }
 
 /// The operand as the user wrote it.
 const Expr& asWritten(const Expr& expr) {

@@ -10,8 +10,7 @@ namespace {
 /// slangc accepts a zero that a named constant gives, which may differ in another build.
 bool dividesByZero(Program& program, const Expr& expr) {
     if (expr.kind != ExprKind::Binary || (expr.op != Operator::Divide && expr.op != Operator::Remainder) ||
-        !expr.type->is(TypeKind::Scalar) || !isInteger(expr.type->scalar) ||
-        knownValue(program, *expr.operands[1]) != 0)
+        !expr.type->isIntegerScalar() || knownValue(program, *expr.operands[1]) != 0)
         return false;
     bool isNamed = false;
     forEachExpr(*expr.operands[1], [&](const Expr& part) { isNamed |= part.target.decl != nullptr; });

@@ -94,13 +94,12 @@ struct Analysis::State {
             const auto known = std::ranges::find(summary.tensors, path, &TensorSummary::path);
             const TensorSummary use = known != summary.tensors.end() ? *known : TensorSummary{};
             uses.push_back({path.root, path.fields, use.rank ? use.rank : use.checkedRank, use.reads, use.writes});
-        } else if (type->is(TypeKind::Nominal) && type->decl->kind == DeclKind::Struct) {
+        } else if (sema::isStruct(type)) {
             for (Decl* field : sema::fieldsOf(program, type->decl)) {
                 if (std::ranges::find(path.fields, field) != path.fields.end())
                     continue;
                 path.fields.push_back(field);
-                const Type* declared = sema::resolve(program, field)->type;
-                listTensors(sema::substitute(program, declared, {type->decl, type->arguments}), path, summary, uses);
+                listTensors(sema::fieldType(program, type, field), path, summary, uses);
                 path.fields.pop_back();
             }
         }
@@ -115,7 +114,7 @@ struct Analysis::State {
     /// Gives `visit` the findings of each function that may have some, until it returns false.
     bool forEachUnsettled(sema::Module& module, const std::function<bool(const Findings&)>& visit) {
         followEdits();
-        const std::vector<Decl*>& functions = sema::functionsOf(program, module);
+        const std::vector<Decl*>& functions = sema::functionsOf(module);
         std::vector<uint8_t>& isSettled = settled[&module];
         isSettled.resize(functions.size());
         for (size_t index = 0; index < isSettled.size(); ++index) {

@@ -43,15 +43,7 @@ bool isMarked(const Decl& decl, Name attribute) {
 }
 
 bool isKernel(const Decl& function) {
-    return sema::isCudaKernel(function) || function.attribute(NAME("numthreads")) ||
-           function.attribute(NAME("NumThreads")) || function.attribute(NAME("shader"));
-}
-
-bool isHostEntry(const Decl& function) { return function.attribute(NAME("TorchEntryPoint")) != nullptr; }
-
-bool hasDifferentiableAttribute(const Decl& function) {
-    return function.attribute(NAME("Differentiable")) || function.attribute(NAME("BackwardDifferentiable")) ||
-           function.attribute(NAME("ForwardDifferentiable"));
+    return sema::isCudaKernel(function) || sema::threadCountsOf(function) || function.attribute(NAME("shader"));
 }
 
 std::string semanticOf(const Decl& parameter) {
@@ -79,10 +71,7 @@ const Expr& withoutConversions(const Expr& expr) {
 }
 
 std::optional<int64_t> knownValue(Program& program, const Expr& expr) {
-    const Type* constant = expr.type->is(TypeKind::Scalar) ? sema::constantOf(program, expr) : nullptr;
-    if (constant && constant->is(TypeKind::Integer))
-        return constant->value;
-    return std::nullopt;
+    return expr.type->is(TypeKind::Scalar) ? sema::knownInteger(sema::constantOf(program, expr)) : std::nullopt;
 }
 
 syntax::Span operatorSpan(const Expr& binary) {

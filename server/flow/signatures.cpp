@@ -15,7 +15,7 @@ public:
             return type;
         if (type->is(TypeKind::Array))
             return obstacleIn(type->element());
-        if (!type->is(TypeKind::Nominal) || type->decl->kind != DeclKind::Struct || sema::isLibraryType(type, tensor_))
+        if (!sema::isStruct(type) || sema::isLibraryType(type, tensor_))
             return nullptr;
         if (type->decl->attribute(NAME("__builtin_type")) || sema::isLibraryType(type, NAME("String")) ||
             sema::isLibraryType(type, NAME("NativeString")))
@@ -23,11 +23,9 @@ public:
         // A struct that holds itself is the checker's to report.
         if (!seen_.insert(type->decl).second)
             return nullptr;
-        for (Decl* field : sema::fieldsOf(program_, type->decl)) {
-            const Type* declared = sema::resolve(program_, field)->type;
-            if (const Type* obstacle = obstacleIn(sema::substitute(program_, declared, {type->decl, type->arguments})))
+        for (Decl* field : sema::fieldsOf(program_, type->decl))
+            if (const Type* obstacle = obstacleIn(sema::fieldType(program_, type, field)))
                 return obstacle;
-        }
         return nullptr;
     }
 
@@ -77,8 +75,7 @@ void checkSystemValue(const Decl& parameter, Findings& findings) {
         return;
     const bool isVector = type->is(TypeKind::Vector);
     const Type* element = isVector ? type->element() : type;
-    const bool fits = element->is(TypeKind::Scalar) && isInteger(element->scalar) &&
-                      (!isThreadId || byteSize(element->scalar) == 4) &&
+    const bool fits = element->isIntegerScalar() && (!isThreadId || byteSize(element->scalar) == 4) &&
                       (!isVector || type->arguments[1]->value <= (isIndex ? 1 : 3));
     const Name name = parameter.syntax->semantic;
     if (mayWrite(parameter.direction))

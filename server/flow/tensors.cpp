@@ -89,9 +89,7 @@ std::optional<ElementAccess> elementAccessOf(const Expr& expr, Direction use) {
     }
     const bool isVector = access.indices.size() == 1 && access.indices[0]->type->is(TypeKind::Vector);
     const Type* count = isVector ? access.indices[0]->type->arguments[1] : nullptr;
-    access.rank = static_cast<uint32_t>(!count                         ? access.indices.size()
-                                        : count->is(TypeKind::Integer) ? count->value
-                                                                       : 0);
+    access.rank = static_cast<uint32_t>(count ? sema::knownInteger(count).value_or(0) : access.indices.size());
     return access;
 }
 

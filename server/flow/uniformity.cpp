@@ -33,10 +33,6 @@ public:
     }
 
 private:
-    static bool isStruct(const Type* type) {
-        return type->is(TypeKind::Nominal) && type->decl->kind == DeclKind::Struct;
-    }
-
     Bits test(const Expr& condition) override {
         const Bits bits = evaluate(condition);
         if (bits & threadIndex)

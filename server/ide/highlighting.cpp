@@ -24,8 +24,7 @@ void addHighlights(const View& view, const SourceRange& part, std::vector<Highli
         } else if (decl->syntax && decl->name == found.range.text() && decl->kind != sema::DeclKind::Constructor &&
                    std::ranges::all_of(found.range.text(), isNameCharacter)) {
             const Kind kind = kindOf(*decl);
-            const bool isReadOnly =
-                kind == Kind::Constant || decl->has(sema::Modifier::Const) || decl->has(sema::Modifier::Let);
+            const bool isReadOnly = kind == Kind::Constant || decl->isReadOnly();
             highlights.push_back(
                 {begin, end, kind, found.reference.isDeclaration, isReadOnly, decl->module->isLibrary});
         }

@@ -89,7 +89,7 @@ sema::Decl* extendedBy(sema::Decl* decl) {
 }
 
 const sema::Body* writtenBodyOf(sema::Program& program, sema::Decl* function) {
-    return function->syntax && function->syntax->body ? sema::bodyOf(program, function) : nullptr;
+    return function->hasWrittenBody() ? sema::bodyOf(program, function) : nullptr;
 }
 
 std::vector<sema::Decl*> functionsIn(const View& view, uint32_t begin, uint32_t end) {
@@ -111,7 +111,7 @@ std::vector<Occurrence> occurrencesIn(const View& view, uint32_t begin, uint32_t
 std::vector<Occurrence> occurrencesNamed(const View& view, Name name) {
     Collector collector(view, {}, name);
     collector.addDeclarations();
-    for (sema::Decl* function : std::vector(sema::functionsOf(view.program(), view.module())))
+    for (sema::Decl* function : std::vector(sema::functionsOf(view.module())))
         collector.addBody(function);
     return collector.finish();
 }

@@ -14,7 +14,7 @@ using sema::Decl;
 
 constexpr const char* gradientTitle = "Check gradients";
 
-bool isKernel(const Decl& function) { return isEntryPoint(function) && !function.attribute(NAME("TorchEntryPoint")); }
+bool isKernel(const Decl& function) { return isEntryPoint(function) && !sema::isHostEntry(function); }
 
 bool isDifferentiable(const View& view, Decl* function) {
     const sema::DerivativeInfo info = sema::derivativeInfoOf(view.program(), function);
@@ -78,7 +78,7 @@ bool launches(const run::RunComment& comment, const Decl& function) {
 void addComment(const View& view, const run::RunComment& comment, std::vector<Runnable>& found) {
     const std::string_view target = functionOf(comment);
     const Name name(target.substr(target.find_last_of(".:") + 1));
-    const std::span<Decl* const> functions = sema::functionsNamed(view.program(), view.module(), name);
+    const std::span<Decl* const> functions = sema::functionsNamed(view.module(), name);
     const uint32_t line = comment.launch.start().line;
     const std::string subject = concat(comment.target(), " as on line ", line + 1);
     const auto isKernelTarget = [&](const Decl* function) {
@@ -146,8 +146,7 @@ std::vector<SourceRange> mentionsInLaunches(const View& view, const Decl& decl) 
 }
 
 bool isEntryPoint(const Decl& function) {
-    return sema::isCudaKernel(function) || function.attribute(NAME("numthreads")) ||
-           function.attribute(NAME("NumThreads")) || function.attribute(NAME("TorchEntryPoint"));
+    return sema::isCudaKernel(function) || sema::threadCountsOf(function) || sema::isHostEntry(function);
 }
 
 std::vector<Runnable> runnables(const View& view, const SourceRange& part) {

@@ -111,11 +111,11 @@ BodyLowering::Passing BodyLowering::pass(const Callee& callee, const Places& arg
         } else if (root && std::ranges::find(roots, root) == roots.end()) {
             roots.push_back(root);
         } else {
-            const bool startsEmpty = direction == Direction::Out && !isUnsizedArray(parameter.type);
+            const bool startsEmpty = direction == Direction::Out && !parameter.type->isUnsizedArray();
             operand = startsEmpty ? variable(types_.stored(parameter.type)) : spill(readStored(argument));
             passing.copies.emplace_back(argument, operand);
         }
-        if (isUnsizedArray(parameter.type) && !refinement.type)
+        if (parameter.type->isUnsizedArray() && !refinement.type)
             refinement.type = pointeeOf(operand);
         passing.operands.push_back(operand);
         passing.refinements.push_back(refinement);
@@ -126,7 +126,7 @@ BodyLowering::Passing BodyLowering::pass(const Callee& callee, const Places& arg
 }
 
 Refinement BodyLowering::refine(SemaType declared, ValueId value) {
-    if (isUnsizedArray(declared) || declared->is(TypeKind::Function))
+    if (declared->isUnsizedArray() || declared->is(TypeKind::Function))
         return {typeOf(value)};
     if (typeOf(value) == ir::Module::stringType() && bitsOf(value))
         return {.known = static_cast<uint32_t>(*bitsOf(value))};

@@ -12,11 +12,6 @@ using sema::Direction;
 
 constexpr uint32_t warpSize = 32;
 
-const syntax::Attribute* threadCountsOf(const sema::Decl& function) {
-    const syntax::Attribute* attribute = function.attribute(NAME("numthreads"));
-    return attribute ? attribute : function.attribute(NAME("NumThreads"));
-}
-
 /// From `[shader("compute")]`.
 Name stageOf(const sema::Decl& function) {
     const syntax::Attribute* attribute = function.attribute(NAME("shader"));
@@ -48,7 +43,7 @@ public:
             Input& input = inputs_.emplace_back(Input{decl, parameter.type});
             if (decl && takesSystemValue(*decl, parameter.type))
                 continue;
-            if (isUnsizedArray(parameter.type) || parameter.type->is(sema::TypeKind::Function))
+            if (parameter.type->isUnsizedArray() || parameter.type->is(sema::TypeKind::Function))
                 unsupported("a launch cannot give '", parameter.name, "' a value of type '", sema::show(parameter.type),
                             "'");
             lowering_.types.receive(parameter.type);
@@ -183,7 +178,7 @@ bool hasSameParameters(const Callee& left, const Callee& right) {
 ir::EntryKind entryKindOf(const sema::Decl& function) {
     if (sema::isCudaKernel(function))
         return ir::EntryKind::Kernel;
-    if (function.attribute(NAME("TorchEntryPoint")))
+    if (sema::isHostEntry(function))
         return ir::EntryKind::Host;
     const bool isCompute = threadCountsOf(function) || stageOf(function) == NAME("compute");
     return isCompute ? ir::EntryKind::Compute : ir::EntryKind::Function;

@@ -221,7 +221,7 @@ ValueId BodyLowering::assign(const Expr& expr) {
 ValueId BodyLowering::convertValue(ValueId value, SemaType from, SemaType to, Arm arm) {
     if (to->is(TypeKind::Void))
         return {};
-    if (from == to || isUnsizedArray(to) || (isTransparent(from) && from->arguments[0] == to))
+    if (from == to || to->isUnsizedArray() || (isTransparent(from) && from->arguments[0] == to))
         return value;
     if (isPairOf(from, to))
         return member(value, 0);

@@ -10,7 +10,7 @@ using sema::TypeKind;
 const Place* BodyLowering::converted(const Place* base, SemaType type, Arm arm) {
     if (base->type == type)
         return base;
-    if ((isUnsizedArray(type) || isTransparent(base->type)) && base->kind == PlaceKind::Memory)
+    if ((type->isUnsizedArray() || isTransparent(base->type)) && base->kind == PlaceKind::Memory)
         return memoryPlace(type, base->value);
     return keep({.kind = PlaceKind::Converted, .type = type, .base = base, .arm = arm});
 }
@@ -227,7 +227,7 @@ const Place* BodyLowering::element(const Place* base, SemaType type, ValueId ind
     if (const auto known = integerOf(index); known && *known >= 0 && *known < count)
         return project(base, type, {static_cast<uint32_t>(*known)});
     const ValueId pointer = base->kind == PlaceKind::Value ? spill(base->value) : base->value;
-    if (count != 0 || !isUnsizedArray(base->type))
+    if (count != 0 || !base->type->isUnsizedArray())
         return memoryPlace(type, elementAddress(pointer, index));
     // An unsized array ends its struct, and its elements follow that in memory.
     const ValueId first = cast(pointer, module().pointerTo(module()[sequence].element));

@@ -42,8 +42,6 @@ std::string nameOf(SemaType type) {
 
 bool isUnion(SemaType type) { return type->is(TypeKind::Associated) || sema::isInterface(type); }
 
-bool isUnsizedArray(SemaType type) { return type->is(TypeKind::Array) && type->arguments.size() == 1; }
-
 bool isTransparent(SemaType type) {
     return type->is(TypeKind::Nominal) && type->decl->attribute(NAME("__transparent"));
 }
@@ -160,7 +158,7 @@ TypeId TypeTable::translate(SemaType type) {
         return sequence(ir::TypeKind::Array, sequence(ir::TypeKind::Vector, lower(type->element()), type->arguments[2]),
                         type->arguments[1]);
     case TypeKind::Array:
-        if (isUnsizedArray(type))
+        if (type->isUnsizedArray())
             return module_.derivedType(ir::TypeKind::Array, stored(type->element()), 0);
         return sequence(ir::TypeKind::Array, stored(type->element()), type->arguments[1]);
     case TypeKind::Pointer: return module_.pointerTo(referTo(type->element()));
@@ -252,8 +250,7 @@ std::vector<ir::Field> TypeTable::structFields(Record& record) {
     uint32_t usedBits = 0;
     uint32_t unitBits = 0;
     for (sema::Decl* field : sema::fieldsOf(program_, record.type->decl)) {
-        const SemaType type = sema::substitute(program_, sema::resolve(program_, field)->type,
-                                               {record.type->decl, record.type->arguments});
+        const SemaType type = sema::fieldType(program_, record.type, field);
         record.members.push_back(type);
         const TypeId id = stored(type);
         if (field->bitWidth == 0 && !(field->syntax && field->syntax->bitWidth)) {

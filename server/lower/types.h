@@ -38,7 +38,6 @@ struct FieldSlot {
 };
 
 bool isUnion(SemaType type);
-bool isUnsizedArray(SemaType type);
 /// `ConstantBuffer<T>` and its like, which are just a T in the IR.
 bool isTransparent(SemaType type);
 bool isStruct(SemaType type);

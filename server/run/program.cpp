@@ -15,7 +15,7 @@ namespace slanglens::run {
 namespace {
 
 bool isDefinedFunction(sema::Program& program, sema::Decl* decl) {
-    return decl->kind == sema::DeclKind::Function && decl->syntax && decl->syntax->body &&
+    return decl->kind == sema::DeclKind::Function && decl->hasWrittenBody() &&
            sema::definitionOf(program, decl) == decl && !decl->isRequirement();
 }
 
@@ -53,7 +53,7 @@ std::vector<sema::Decl*> functionsNamed(sema::Program& program, const LaunchSynt
     for (sema::Module* module : modules) {
         std::vector<sema::Decl*> exact;
         std::vector<sema::Decl*> nested;
-        for (sema::Decl* decl : sema::functionsNamed(program, *module, last)) {
+        for (sema::Decl* decl : sema::functionsNamed(*module, last)) {
             const std::string name = qualifiedName(*decl);
             if (('.' + name).ends_with('.' + launch.function) &&
                 isDefinedFunction(program, sema::resolve(program, decl)))
@@ -64,7 +64,7 @@ std::vector<sema::Decl*> functionsNamed(sema::Program& program, const LaunchSynt
     }
     NearestWord nearest(launch.function);
     for (sema::Module* module : modules)
-        for (const sema::Decl* decl : sema::functionsOf(program, *module))
+        for (const sema::Decl* decl : sema::functionsOf(*module))
             nearest.consider(qualifiedName(*decl));
     failLaunch(launch.functionRange, "there is no function '", launch.function, "' to run", nearest.hint());
 }
@@ -104,11 +104,11 @@ std::vector<sema::Decl*> CheckedFile::entryPoints(bool withImported) const {
         return isDefinedFunction(program(), sema::resolve(program(), decl)) && decl->generics.empty() &&
                lower::entryKindOf(*decl) != ir::EntryKind::Function;
     };
-    std::vector<sema::Decl*> found = sema::functionsOf(program(), sema::mainModule(program()));
+    std::vector<sema::Decl*> found = sema::functionsOf(sema::mainModule(program()));
     std::erase_if(found, std::not_fn(isEntry));
     if (withImported)
         for (sema::Module* module : sema::modulesOf(program()))
-            for (sema::Decl* decl : sema::functionsOf(program(), *module))
+            for (sema::Decl* decl : sema::functionsOf(*module))
                 if (sema::isCudaKernel(*decl) && isEntry(decl) &&
                     std::ranges::find(found, decl->name, &sema::Decl::name) == found.end())
                     found.push_back(decl);

@@ -175,6 +175,15 @@ std::span<const std::string_view> attributeNames() {
     return names;
 }
 
+const Type* attributeInteger(Program& program, Decl* decl, const syntax::Attribute& attribute, size_t argument) {
+    if (argument >= attribute.arguments.size())
+        return nullptr;
+    Checker checker(program, decl);
+    const Checker::Probe probe(checker);
+    const Type* value = checker.checkConstant(*attribute.arguments[argument]);
+    return value->hasError ? nullptr : value;
+}
+
 void validateAttributes(Program& program, Checker& checker, Decl* decl) {
     for (const syntax::Attribute* attribute : decl->syntax->attributes) {
         const bool isKnown = std::ranges::count(rules, attribute->name.text(), &AttributeRule::name) != 0;

@@ -75,7 +75,7 @@ Expr* Checker::makeCall(const Operand& callee, Exprs arguments, Span span) {
                std::ranges::any_of(decl->parameters,
                                    [](const Decl* parameter) { return parameter->type && parameter->type->hasError; });
     };
-    if (std::ranges::any_of(arguments, [](const Expr* argument) { return argument->type->hasError; }))
+    if (anyError(arguments))
         return failed(span);
     if ((rival || fit.progress != Fit::Progress::Applicable) && std::ranges::any_of(callee.candidates, isBroken))
         return failed(span);

@@ -423,6 +423,9 @@ private:
     size_t outerFirst_;
 };
 
+inline bool anyError(Exprs values) {
+    return std::ranges::any_of(values, [](const Expr* value) { return value->type->hasError; });
+}
 /// The pack of their types.
 const Type* packOf(Program& program, Exprs values);
 inline std::string quoted(const Type* type) { return concat('\'', show(type), '\''); }

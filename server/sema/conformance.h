@@ -26,6 +26,7 @@ struct Member {
 /// All overloads of a function, or else the nearest member with that name.
 std::vector<Member> lookupMember(Program& program, const Type* type, Name name);
 
+// abstract_types.cpp
 /// What is stated of an abstract type, by its declaration or by the code being checked.
 std::vector<Constraint> constraintsAbout(Program& program, const Type* type);
 /// What an associated type is, as far as is known.

@@ -103,7 +103,7 @@ const Type* normalize(Program& program, const Type& parts) {
 std::optional<Scalar> integerScalar(Program& program, const Type* type) {
     if (isEnum(type))
         type = tagType(program, type);
-    return type->is(TypeKind::Scalar) && !isFloat(type->scalar) ? std::optional(type->scalar) : std::nullopt;
+    return type->isIntegerOrBool() ? std::optional(type->scalar) : std::nullopt;
 }
 
 bool isConstantVariable(const Expr& expr) {

@@ -130,7 +130,7 @@ Expr* Checker::readStruct(const Type* type, Exprs& items, Span span) {
     ExprList members;
     for (Decl* field : fieldsOf(program_, type->decl)) {
         const Type* member = fieldType(program_, type, field);
-        const bool hasInitializer = field->syntax && field->syntax->value;
+        const bool hasInitializer = field->hasWrittenValue();
         const bool isFixed =
             hasInitializer && (field->has(Modifier::Const) || visibilityOf(field) < visibilityOf(type->decl));
         if (hasInitializer && (items.empty() || isFixed)) {
@@ -155,9 +155,7 @@ Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
             members.push_back(readValue(element, items, span));
         return make(ExprKind::Aggregate, type, span, members);
     }
-    const Type* element = type->is(TypeKind::Matrix)
-                              ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]})
-                              : type->element();
+    const Type* element = type->is(TypeKind::Matrix) ? rowType(program_, type) : type->element();
     const bool isUnsized = type->arguments.size() == 1;
     const auto count = isUnsized ? std::optional(INT64_MAX) : knownInteger(type->arguments[1]);
     if (!count)
@@ -202,7 +200,7 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
         argument = enumAsTag(argument);
         const Type* part = withElement(program_, argument->type, element);
         if (argument->type->is(TypeKind::InitializerList) && isMatrix)
-            part = makeType(program_, TypeKind::Vector, {element, type->arguments[2]});
+            part = rowType(program_, type);
         if (!componentCount(part) || !classify(argument, part, true) || (part->is(TypeKind::Matrix) && !isMatrix))
             return nullptr;
         if (isMatrix && part->is(TypeKind::Vector) && componentCount(part) > 1 &&
@@ -217,7 +215,7 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
     if (isMatrix && wanted && given != *wanted &&
         knownInteger(type->arguments[1]) == static_cast<int64_t>(parts.size())) {
         // One argument for each row, where a scalar fills its row.
-        const Type* row = makeType(program_, TypeKind::Vector, {element, type->arguments[2]});
+        const Type* row = rowType(program_, type);
         if (std::ranges::all_of(parts, [&](Expr* part) { return static_cast<bool>(classify(part, row)); })) {
             for (Expr*& part : parts)
                 part = convert(part, row);
@@ -259,14 +257,12 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
         if ((fit.progress == Fit::Progress::Applicable && !isHidden) || hasOwnConstructors(program_, type))
             return makeCall(constructors, arguments, span);
     }
-    if (const Type* base = baseStruct(program_, type);
-        base && hasOwnConstructors(program_, base) && !hasOwnConstructors(program_, type))
+    if (const Type* base = baseStruct(program_, type); base && hasOwnConstructors(program_, base))
         return error(Code::WrongArguments, span, quoted(type), " needs a constructor of its own, since its base ",
                      quoted(base), " has one");
     if (type->decl->attribute(NAME("__builtin_type")) && !arguments.empty())
         return error(Code::WrongArguments, span, quoted(type), " cannot be made from ", quoted(arguments[0]->type));
     Exprs items = arguments;
-    Expr* made = nullptr;
     const auto fields = fieldsOf(program_, type->decl);
     if (nestingOf(program_, type).fields > limit::filledElements && arguments.size() < fields.size())
         return tooMuchToFill(span);
@@ -284,7 +280,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
                                                 classify(arguments[field->index], fieldType(program_, type, field))) &&
                                                    !field->has(Modifier::Const) &&
                                                    visibilityOf(field) >= visibilityOf(type->decl)
-                                             : field->syntax && field->syntax->value;
+                                             : field->hasWrittenValue();
                               });
     ExprList converted;
     if (isMemberwise) {
@@ -292,7 +288,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
             converted.push_back(convert(argument, fieldType(program_, type, fields[converted.size()])));
         items = converted;
     }
-    made = readStruct(type, items, span);
+    Expr* made = readStruct(type, items, span);
     if (!items.empty())
         return tooManyValues(type, items[0]);
     for (Decl* field : fields)
@@ -315,7 +311,7 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
         return items.empty() && isLibraryStruct(type) && !isLibraryType(type, NAME("DifferentialPair"))
                    ? defaultValue(type, span)
                    : constructStruct(type, items, span);
-    if (items.empty() && !(type->is(TypeKind::Array) && type->arguments.size() == 1)) {
+    if (items.empty() && !type->isUnsizedArray()) {
         if (isAbstract(type) && numberKind(program_, type) == NumberKind::NotNumber)
             if (const Operand constructors = constructorsOf(type, span); !constructors.candidates.empty())
                 if (const Fit fit = chooseOverload(constructors, {}); fit.progress == Fit::Progress::Applicable)
@@ -343,7 +339,7 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
 
 Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
     type = canonical(program_, type);
-    if (type->hasError || std::ranges::any_of(arguments, [](const Expr* argument) { return argument->type->hasError; }))
+    if (type->hasError || anyError(arguments))
         return failed(span);
     if (type->is(TypeKind::Void) && arguments.size() <= 1) {
         Expr* nothing = make(ExprKind::Zero, type, span);
@@ -399,15 +395,12 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
 }
 
 const Type* Checker::checkInitializer(const syntax::Decl& variable, const Type* declared, Expr*& value) {
-    if (declared && value && !value->type->is(TypeKind::InitializerList) && declared->is(TypeKind::Array) &&
-        declared->arguments.size() == 1 && value->type->is(TypeKind::Array) &&
+    if (declared && value && declared->isUnsizedArray() && value->type->is(TypeKind::Array) &&
         value->type->element() == declared->element())
         return value->type;
     if (declared && value) {
         value = convert(value, declared);
-        return declared->is(TypeKind::Array) && declared->arguments.size() == 1 && value->type->is(TypeKind::Array)
-                   ? value->type
-                   : declared;
+        return declared->isUnsizedArray() && value->type->is(TypeKind::Array) ? value->type : declared;
     }
     if (declared)
         return declared;

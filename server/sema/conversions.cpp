@@ -19,8 +19,6 @@ bool isString(const Type* type) {
     return isLibraryType(type, NAME("String")) || isLibraryType(type, NAME("NativeString"));
 }
 
-bool isIntegerScalar(const Type* type) { return type->is(TypeKind::Scalar) && isInteger(type->scalar); }
-
 /// What users may do where the elements differ and one of them is generic. The library may also write `x * 2` for a
 /// generic x, and `float(x)`.
 bool allowsGenericElement(Program& program, const Type* from, const Type* to, bool isExplicit) {
@@ -43,7 +41,8 @@ Conversion classifyPointer(const Type* from, const Type* to, bool isExplicit) {
     }
     if (to->is(Scalar::Bool))
         return convertAt(cost::signedToUnsigned);
-    return convertAt(isExplicit && (isIntegerScalar(from) || isIntegerScalar(to)) ? cost::general : cost::impossible);
+    return convertAt(isExplicit && (from->isIntegerScalar() || to->isIntegerScalar()) ? cost::general
+                                                                                      : cost::impossible);
 }
 
 } // namespace

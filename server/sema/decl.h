@@ -67,6 +67,14 @@ struct Decl {
     const syntax::Attribute* attribute(Name wanted) const {
         return syntax ? syntax::findAttribute(syntax->attributes, wanted) : nullptr;
     }
+    /// It has the attribute, or is an accessor of what has it.
+    bool isMarked(Name wanted) const {
+        return attribute(wanted) || (kind == DeclKind::Accessor && parent->attribute(wanted));
+    }
+    bool isReadOnly() const { return has(Modifier::Const) || has(Modifier::Let); }
+    /// A field's or variable's initializer, or a parameter's default, is written.
+    bool hasWrittenValue() const { return syntax && syntax->value; }
+    bool hasWrittenBody() const { return syntax && syntax->body; }
     /// A member of an interface, or an accessor of one.
     bool isRequirement() const {
         const Decl* owner = kind == DeclKind::Accessor ? parent->parent : parent;

@@ -22,6 +22,8 @@ void addMember(Decl* container, Decl* member);
 std::span<Decl* const> membersNamed(Program& program, Decl* container, Name name);
 Sink& sinkFor(Decl* decl);
 inline bool isOverloadable(const Decl* decl) { return decl->isCallable() || decl->kind == DeclKind::Subscript; }
+/// An enum whose cases can be named without it.
+bool isUnscopedEnum(const Decl* decl);
 bool isTypeDecl(const Decl* decl);
 /// A struct, enum, interface or extension.
 bool isTypeContainer(const Decl* decl);
@@ -37,16 +39,20 @@ std::vector<Decl*> libraryExtensions(Program& program, Name target);
 std::vector<std::string> builtinTypeNames();
 
 // signatures.cpp
+Direction directionOf(syntax::Modifiers modifiers);
+/// The default argument of a generic parameter, or null.
+const Type* defaultOf(Program& program, Decl* parameter);
+const Type* caseValueOf(Program& program, Decl* enumCase);
+
+// constraints.cpp
 /// Those that the declaration itself states, on its own generic parameters or on any others.
 const std::vector<Constraint>& constraintsOf(Program& program, Decl* decl);
 /// The `where optional` constraints around a scope.
 std::vector<Constraint> optionalConstraints(Program& program, Decl* scope);
 void addConstraint(Program& program, Constraint constraint, std::vector<Constraint>& out);
-Direction directionOf(syntax::Modifiers modifiers);
 const std::vector<Base>& basesOf(Program& program, Decl* decl);
-/// The default argument of a generic parameter, or null.
-const Type* defaultOf(Program& program, Decl* parameter);
-const Type* caseValueOf(Program& program, Decl* enumCase);
+
+// definitions.cpp
 /// Whether two functions take the same parameters, so that one declares the other.
 bool haveSameParameters(Program& program, Decl* a, Decl* b);
 

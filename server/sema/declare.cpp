@@ -10,8 +10,7 @@ namespace {
 
 Storage storageOf(const Decl& variable) {
     const bool isGlobal = variable.parent->kind == DeclKind::Namespace;
-    const bool isConst =
-        variable.has(Modifier::Const) || variable.has(Modifier::Let) || variable.has(Modifier::Constexpr);
+    const bool isConst = variable.isReadOnly() || variable.has(Modifier::Constexpr);
     if (variable.has(Modifier::GroupShared))
         return Storage::Shared;
     if (variable.has(Modifier::Static) || variable.has(Modifier::Global))
@@ -174,8 +173,7 @@ void declareMember(Program& program, const syntax::Decl& syntax, Decl* container
         noteFunction(program, member);
     if (member->kind == DeclKind::Extension && !member->module->isLibrary && container->kind == DeclKind::Namespace)
         program.userExtensions.push_back(member);
-    const bool isUnscoped = member->attribute(NAME("UnscopedEnum")) || member->name.text().starts_with('$');
-    if (member->kind == DeclKind::Enum && isUnscoped)
+    if (isUnscopedEnum(member))
         for (Decl* enumCase : member->members)
             enter(container, enumCase);
 }
@@ -191,8 +189,12 @@ std::span<Decl* const> membersNamed(Program& program, Decl* container, Name name
     return (*table)[name] = std::move(loaded);
 }
 
+std::span<Decl* const> libraryDecls(Program& program, Name name) {
+    return membersNamed(program, program.library->root, name);
+}
+
 Decl* libraryDecl(Program& program, Name name) {
-    const auto found = membersNamed(program, program.library->root, name);
+    const auto found = libraryDecls(program, name);
     return found.empty() ? nullptr : found[0];
 }
 
@@ -207,6 +209,11 @@ Report& Sink::add(Code code, Span span, std::string message) {
     const Severity severity = codeInfo(code).severity;
     failures += severity == Severity::Error;
     return reports.emplace_back(Report{code, severity, span, std::move(message)});
+}
+
+bool isUnscopedEnum(const Decl* decl) {
+    return decl->kind == DeclKind::Enum &&
+           (decl->attribute(NAME("UnscopedEnum")) || decl->name.text().starts_with('$'));
 }
 
 bool isTypeDecl(const Decl* decl) {
@@ -238,6 +245,13 @@ Decl* enclosingType(Decl* decl) {
 
 bool isCudaKernel(const Decl& function) {
     return function.attribute(NAME("CUDAKernel")) || function.attribute(NAME("CudaKernel"));
+}
+
+bool isHostEntry(const Decl& function) { return function.attribute(NAME("TorchEntryPoint")) != nullptr; }
+
+const syntax::Attribute* threadCountsOf(const Decl& function) {
+    const syntax::Attribute* attribute = function.attribute(NAME("numthreads"));
+    return attribute ? attribute : function.attribute(NAME("NumThreads"));
 }
 
 Decl* accessorOf(Program& program, Decl* storage, Name which) {

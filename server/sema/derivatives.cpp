@@ -1,4 +1,4 @@
-// The signatures of derivatives, and which functions have them.
+// Which functions have derivatives, and the custom ones that attributes attach to them.
 
 #include "sema/derivatives.h"
 
@@ -30,41 +30,6 @@ const syntax::Attribute* findAttribute(const Decl& decl, std::string_view name) 
             if (attribute->name == name && attribute->arguments.size() == 1)
                 return attribute;
     return nullptr;
-}
-
-Signature differentiate(Program& program, const Signature& primal, Derivative derivative) {
-    Signature result{.hasThis = primal.hasThis, .result = program.voidType};
-    for (SignatureParameter parameter : primal.parameters) {
-        const Type* pair = parameter.isNoDiff ? nullptr : pairOf(program, parameter.type);
-        const bool isPointerLike = pair && isLibraryType(pair, NAME("DifferentialPtrPair"));
-        if (derivative == Derivative::Forward || isPointerLike) {
-            parameter.type = pair ? pair : parameter.type;
-        } else if (parameter.direction == Direction::Out) {
-            if (!pair)
-                continue;
-            parameter.type = differentialOf(program, parameter.type);
-            parameter.direction = Direction::In;
-        } else if (pair) {
-            parameter.type = pair;
-            parameter.direction = Direction::InOut;
-        } else if (parameter.direction == Direction::InOut) {
-            parameter.direction = Direction::In;
-        }
-        result.parameters.push_back(parameter);
-    }
-    const Type* pair = primal.isResultNoDiff ? nullptr : pairOf(program, primal.result);
-    if (derivative == Derivative::Forward) {
-        result.result = pair ? pair : primal.result;
-        result.isResultNoDiff = primal.isResultNoDiff;
-    } else if (pair && !isLibraryType(pair, NAME("DifferentialPtrPair"))) {
-        result.parameters.push_back({NAME("resultGradient"), differentialOf(program, primal.result)});
-    }
-    return result;
-}
-
-/// Whether a value of a declared type has no derivative in any specialization.
-bool isInert(Program& program, const Decl* decl, const Type* type) {
-    return decl->has(Modifier::NoDiff) || (type->isGeneric && !differentialOf(program, type));
 }
 
 /// A function with exactly this signature that calls `callee`, whose parameters need conversions.
@@ -218,31 +183,6 @@ void findCustom(Program& program, Decl* function, const Association& association
 
 } // namespace
 
-Signature signatureOf(Program& program, DeclRef function, std::span<const Derivative> derivatives) {
-    const Decl* decl = resolve(program, function.decl);
-    // A witness keeps its requirement's view of what is differentiable.
-    const Decl* model = decl->state->requirement ? decl->state->requirement.decl : decl;
-    Signature signature{.hasThis = decl->thisType && decl->kind != DeclKind::Constructor,
-                        .result = substitute(program, decl->type, function)};
-    signature.parameters.reserve(decl->parameters.size() + 1);
-    signature.isResultNoDiff = isInert(program, model, model->type);
-    if (signature.hasThis) {
-        const bool isMarked = model->attribute(NAME("NoDiffThis")) ||
-                              (model->kind == DeclKind::Accessor && model->parent->attribute(NAME("NoDiffThis")));
-        signature.parameters.push_back(
-            {NAME("this"), substitute(program, decl->thisType, function), decl->direction,
-             isMarked || (model->thisType->isGeneric && !differentialOf(program, model->thisType))});
-    }
-    for (const Decl* parameter : decl->parameters) {
-        const Decl* declared = model->parameters[parameter->index];
-        signature.parameters.push_back({parameter->name, substitute(program, parameter->type, function),
-                                        parameter->direction, isInert(program, declared, declared->type)});
-    }
-    for (const Derivative derivative : derivatives)
-        signature = differentiate(program, signature, derivative);
-    return signature;
-}
-
 void assumeDerivatives(Decl* function, const DerivativeInfo& model) {
     function->state->derivatives =
         std::make_unique<DerivativeInfo>(DerivativeInfo{.isForward = model.isForward, .isBackward = model.isBackward});
@@ -253,13 +193,13 @@ const DerivativeInfo& derivativeInfoOf(Program& program, Decl* function) {
         return *function->state->derivatives;
     DerivativeInfo& info = *(function->state->derivatives = std::make_unique<DerivativeInfo>());
     resolve(program, function);
-    const auto isMarked = [&](Name name) {
-        return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name));
-    };
-    info.isAssumed = isMarked(NAME("TreatAsDifferentiable")) || isMarked(NAME("HasTrivialForwardDerivative"));
-    info.isBackward = info.isAssumed || isMarked(NAME("Differentiable")) || isMarked(NAME("BackwardDifferentiable")) ||
-                      isMarked(NAME("MaybeDifferentiable"));
-    info.isForward = info.isBackward || isMarked(NAME("ForwardDifferentiable"));
+
+    info.isAssumed =
+        function->isMarked(NAME("TreatAsDifferentiable")) || function->isMarked(NAME("HasTrivialForwardDerivative"));
+    info.isBackward = info.isAssumed || function->isMarked(NAME("Differentiable")) ||
+                      function->isMarked(NAME("BackwardDifferentiable")) ||
+                      function->isMarked(NAME("MaybeDifferentiable"));
+    info.isForward = info.isBackward || function->isMarked(NAME("ForwardDifferentiable"));
     for (const Association& association : associations)
         findCustom(program, function, association, info);
     info.isBackward |= static_cast<bool>(info.backward);
@@ -272,12 +212,15 @@ const DerivativeInfo& derivativeInfoOf(Program& program, Decl* function) {
     return info;
 }
 
+bool hasDifferentiableAttribute(const Decl& function) {
+    return function.attribute(NAME("Differentiable")) || function.attribute(NAME("BackwardDifferentiable")) ||
+           function.attribute(NAME("ForwardDifferentiable"));
+}
+
 bool hasForwardDerivative(Program& program, Decl* function) {
     const DerivativeInfo& info = derivativeInfoOf(program, function);
-    return info.isForward &&
-           (!info.backward || info.forward || info.isAssumed || info.primalSubstitute ||
-            function->attribute(NAME("Differentiable")) || function->attribute(NAME("ForwardDifferentiable")) ||
-            function->attribute(NAME("BackwardDifferentiable")));
+    return info.isForward && (!info.backward || info.forward || info.isAssumed || info.primalSubstitute ||
+                              hasDifferentiableAttribute(*function));
 }
 
 Name derivativeTargetName(const Decl& function) {

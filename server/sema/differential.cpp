@@ -11,14 +11,13 @@ namespace {
 
 /// The library interface through which the type is differentiable, or null.
 const Facet* differentiableFacet(Program& program, const Type* type) {
-    if (type->is(TypeKind::Scalar) && !isFloat(type->scalar))
+    if (type->isIntegerOrBool())
         return nullptr;
     const Facet* facet = findInterface(program, type, libraryDecl(program, NAME("IDifferentiable")));
     return facet ? facet : findInterface(program, type, libraryDecl(program, NAME("IDifferentiablePtrType")));
 }
 
-const Type* differentialOfField(Program& program, Decl* field) {
-    const Type* type = resolve(program, field)->type;
+const Type* differentialOfField(Program& program, const Decl* field, const Type* type) {
     const bool isValue = !field->has(Modifier::NoDiff) && conformsToLibrary(program, type, NAME("IDifferentiable"));
     return isValue ? differentialOf(program, type) : nullptr;
 }
@@ -34,9 +33,7 @@ const Type* makeDifferentialStruct(Program& program, Decl* origin) {
     bool isOwnDifferential = isStruct(self);
     for (Decl* field : isStruct(self) ? fieldsOf(program, self->decl) : std::span<Decl* const>()) {
         const Type* type = fieldType(program, self, field);
-        const bool isCarried =
-            !field->has(Modifier::NoDiff) && conformsToLibrary(program, type, NAME("IDifferentiable"));
-        const Type* differential = isCarried ? differentialOf(program, type) : nullptr;
+        const Type* differential = differentialOfField(program, field, type);
         isOwnDifferential &= differential == type;
         if (!differential)
             continue;
@@ -197,7 +194,7 @@ void validateDifferential(Program& program, Decl* container, Span conformance) {
             const syntax::Expr& member = *named->arguments[0];
             Expr* object = checker.make(ExprKind::Zero, checker.checkType(*member.left), member.span);
             checker.memberOf(Checker::asOperand(object), member.name, member.span, member.anchorSpan());
-        } else if (field->syntax && differentialOfField(program, field) &&
+        } else if (field->syntax && differentialOfField(program, field, resolve(program, field)->type) &&
                    membersNamed(program, container, NAME("dadd")).empty()) {
             if (!differentialFieldOf(program, field))
                 sink.add(Code::DerivativeMismatch, field->span,

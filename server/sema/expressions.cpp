@@ -109,7 +109,7 @@ Operand Checker::checkTuple(const syntax::Expr& syntax) {
 
 Expr* Checker::checkConditional(const syntax::Expr& syntax) {
     ExprList parts = checkAll(syntax.arguments);
-    if (std::ranges::any_of(parts, [](const Expr* part) { return part->type->hasError; }))
+    if (anyError(parts))
         return failed(syntax.span);
     const Type* type = commonNumericType(program_, parts[1]->type, parts[2]->type);
     if (!type) {

@@ -56,9 +56,7 @@ private:
         case TypeKind::Pointer:
         case TypeKind::NullPointer: return Layout{8, 8};
         case TypeKind::Vector: return ofVector(type);
-        case TypeKind::Matrix:
-            return ofArray(makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]}),
-                           type->arguments[1]);
+        case TypeKind::Matrix: return ofArray(rowType(program_, type), type->arguments[1]);
         case TypeKind::Array: return ofArray(type->element(), type->arguments.back());
         case TypeKind::Tuple:
         case TypeKind::Pack: return ofSequence(elementsOf(program_, type));

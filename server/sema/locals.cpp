@@ -31,7 +31,7 @@ Stmt* Checker::checkLocalVariable(const syntax::Decl& syntax) {
     const Type* declared = syntax.type ? checkType(*syntax.type) : nullptr;
     Expr* value = syntax.value ? checkExpr(*syntax.value) : nullptr;
     const Type* type = checkInitializer(syntax, declared, value);
-    if (type->is(TypeKind::Array) && type->arguments.size() == 1 && !value)
+    if (type->isUnsizedArray() && !value)
         type = error(Code::InvalidDeclaration, syntax.nameSpan, "the array '", syntax.name,
                      "' needs a size or an initializer")
                    ->type;
@@ -69,7 +69,7 @@ void Checker::checkLocalDeclaration(const syntax::Decl& syntax) {
     Decl* decl = declare(program_, program_.arena, syntax, scope_);
     decl->state->sink = sink_;
     addLocal(decl);
-    if (decl->kind == DeclKind::Enum && (decl->attribute(NAME("UnscopedEnum")) || decl->name.text().starts_with('$')))
+    if (isUnscopedEnum(decl))
         for (Decl* enumCase : decl->members)
             locals_.push(enumCase);
     for (size_t position = 0; position < locals_.size(); ++position)
@@ -81,8 +81,7 @@ void Checker::checkLocalDeclaration(const syntax::Decl& syntax) {
     for (size_t next = 0; next < pending.size(); ++next) {
         Decl* inner = pending[next];
         pending.insert(pending.end(), inner->members.begin(), inner->members.end());
-        if (const Body* body =
-                inner->isCallable() && inner->syntax && inner->syntax->body ? bodyOf(program_, inner) : nullptr) {
+        if (const Body* body = inner->isCallable() && inner->hasWrittenBody() ? bodyOf(program_, inner) : nullptr) {
             std::ranges::copy(inner->state->body->sink.reports, std::back_inserter(sink_->reports));
             std::ranges::copy(body->references, std::back_inserter(sink_->references));
             sink_->failures += body->hasErrors;

@@ -94,7 +94,7 @@ Expr* Checker::makeField(Expr* object, Decl* field, Span span) {
     Expr* expr = make(ExprKind::Field, fieldType(program_, object->type, field), span, {object});
     expr->target = {field, object->type->arguments};
     const bool isConstructing = scope_->kind == DeclKind::Constructor && object->kind == ExprKind::This;
-    const bool isConst = (field->has(Modifier::Const) || field->has(Modifier::Let)) && !isConstructing;
+    const bool isConst = field->isReadOnly() && !isConstructing;
     const bool isSealed = isLibraryType(object->type, NAME("Optional")) && !scope_->module->isLibrary;
     expr->isAssignable = !isConst && !isSealed && (object->isAssignable || field->parent->has(Modifier::Class));
     fieldsOf(program_, field->parent);
@@ -226,7 +226,7 @@ Operand Checker::checkMember(const syntax::Expr& syntax) {
 
 Expr* Checker::indexValue(Expr* index) {
     index = enumAsTag(index);
-    const bool isReady = index->type->is(TypeKind::Scalar) && isInteger(index->type->scalar);
+    const bool isReady = index->type->isIntegerScalar();
     const bool isGenericInteger = !isShaped(index->type) && numberKind(program_, index->type) == NumberKind::Integer;
     return isReady || isGenericInteger ? index : convert(index, scalarType(program_, Scalar::I32));
 }
@@ -246,9 +246,7 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
         Expr* index = indexValue(indices[0]);
         if (type->is(TypeKind::Pointer))
             return makeDereference(pointerBinary(Operator::Add, base, index, span), span);
-        const Type* element = type->is(TypeKind::Matrix)
-                                  ? makeType(program_, TypeKind::Vector, {type->element(), type->arguments[2]})
-                                  : type->element();
+        const Type* element = type->is(TypeKind::Matrix) ? rowType(program_, type) : type->element();
         Expr* expr = make(ExprKind::Index, element, span, {base, index});
         expr->isAssignable = base->isAssignable;
         return expr;
@@ -261,14 +259,9 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
     if (!subscripts.empty() && !isBuiltin)
         return makeCall({.kind = Operand::Kind::Functions, .candidates = std::move(subscripts), .span = span}, indices,
                         span);
-    if (Expr* call = overloadedOperator(
-            NAME("operator[]"),
-            [&] {
-                ExprList all{base};
-                all.insert(all.end(), indices.begin(), indices.end());
-                return all;
-            }(),
-            span, false))
+    ExprList operands{base};
+    operands.insert(operands.end(), indices.begin(), indices.end());
+    if (Expr* call = overloadedOperator(NAME("operator[]"), operands, span, false))
         return call;
     if (Expr* inner = unwrap(base))
         return makeIndex(inner, indices, span);

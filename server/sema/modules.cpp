@@ -163,9 +163,9 @@ Module& mainModule(Program& program) { return *program.main; }
 
 std::span<Module* const> modulesOf(Program& program) { return program.modules; }
 
-const std::vector<Decl*>& functionsOf(Program& /*program*/, Module& module) { return stateOf(&module).functions; }
+const std::vector<Decl*>& functionsOf(Module& module) { return stateOf(&module).functions; }
 
-std::span<Decl* const> functionsNamed(Program& /*program*/, Module& module, Name name) {
+std::span<Decl* const> functionsNamed(Module& module, Name name) {
     ModuleState& state = stateOf(&module);
     if (state.functionsByName.empty())
         for (Decl* function : state.functions)

@@ -162,8 +162,7 @@ Expr* Checker::makeVariable(DeclRef variable, Span span) {
         return failed(span);
     Expr* expr = make(ExprKind::Variable, substitute(program_, decl->type, variable), span);
     expr->target = variable;
-    const bool isConst =
-        decl->has(Modifier::Const) || decl->has(Modifier::Let) || decl->direction == Direction::ConstRef;
+    const bool isConst = decl->isReadOnly() || decl->direction == Direction::ConstRef;
     expr->isAssignable = !isConst && decl->storage != Storage::Uniform && decl->storage != Storage::Constant;
     return expr;
 }

@@ -25,10 +25,6 @@ Name operatorName(Operator op, bool isAssignment = false) {
     return names[static_cast<size_t>(op)][isAssignment];
 }
 
-bool anyError(Exprs operands) {
-    return std::ranges::any_of(operands, [](const Expr* operand) { return operand->type->hasError; });
-}
-
 /// Why the expression cannot be assigned to.
 std::string whyFixed(const Expr* target) {
     const Decl* decl = target->target.decl;
@@ -93,7 +89,7 @@ Expr* Checker::builtinBinary(Operator op, Expr* left, Expr* right, Span span) {
         if (type->is(TypeKind::Vector) && type->isGeneric && numberKind(program_, type) == NumberKind::Float &&
             isAbstract(type->element()))
             for (Expr** side : {&left, &right})
-                if ((*side)->type->is(TypeKind::Scalar) && isFloat((*side)->type->scalar))
+                if ((*side)->type->isFloatScalar())
                     *side = convert(*side, type, true);
         if (isShift(op)) {
             rightType = withElement(program_, type, elementOrSelf(right->type));

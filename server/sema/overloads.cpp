@@ -45,8 +45,7 @@ bool mayTake(const Decl* function, size_t count) {
     if (std::ranges::any_of(function->generics, [](const Decl* parameter) { return parameter->has(Modifier::Pack); }))
         return true;
     const auto& parameters = function->parameters;
-    const auto hasDefault = [](const Decl* parameter) { return parameter->syntax && parameter->syntax->value; };
-    return count == parameters.size() || (count < parameters.size() && hasDefault(parameters[count]));
+    return count == parameters.size() || (count < parameters.size() && parameters[count]->hasWrittenValue());
 }
 
 int specificity(const Type* type) {
@@ -90,7 +89,7 @@ int compare(Program& program, const Fit& a, const Fit& b) {
             return elementOrSelf(parameter.type)->is(Scalar::F64);
         };
         const auto doubles = decl->module->isLibrary ? std::ranges::count_if(fit.signature.parameters, isDouble) : 0;
-        const bool isBare = !(decl->syntax && decl->syntax->body);
+        const bool isBare = !decl->hasWrittenBody();
         return std::tuple(decl->isRequirement(), decl->isRequirement() && isBare, decl->module->isLibrary,
                           -rankOf(program, decl), doubles, isGeneric, -static_cast<int>(decl->members.size()),
                           fit.candidate->distance, isGeneric ? -shape : 0, ownGenerics(decl).size(),

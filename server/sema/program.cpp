@@ -116,8 +116,4 @@ std::span<const Reference> declarationReferences(Program& program, Module& modul
     return state.parts[topLevel.span.fragment].references;
 }
 
-std::span<Decl* const> libraryDecls(Program& program, Name name) {
-    return membersNamed(program, program.library->root, name);
-}
-
 } // namespace slanglens::sema

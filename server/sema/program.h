@@ -49,9 +49,9 @@ uint64_t checkedBodyCount(const Program& program);
 Decl* resolve(Program& program, Decl* decl);
 /// Every function, constructor and accessor written at any depth of namespaces and types, in source order.
 /// Each is at its Decl::index.
-const std::vector<Decl*>& functionsOf(Program& program, Module& module);
+const std::vector<Decl*>& functionsOf(Module& module);
 /// Those among them with this name.
-std::span<Decl* const> functionsNamed(Program& program, Module& module, Name name);
+std::span<Decl* const> functionsNamed(Module& module, Name name);
 /// Null if it has none: a primitive, a requirement without a default, an `extern` that nothing defines.
 const Body* bodyOf(Program& program, Decl* function);
 /// The initial value of a global, static or field, or a parameter's default; null if it has none.
@@ -72,6 +72,10 @@ std::span<const std::string_view> attributeNames();
 const Type* attributeInteger(Program& program, Decl* decl, const syntax::Attribute& attribute, size_t argument);
 /// [CUDAKernel], in either spelling.
 bool isCudaKernel(const Decl& function);
+/// [TorchEntryPoint]
+bool isHostEntry(const Decl& function);
+/// [numthreads], in either spelling; or null.
+const syntax::Attribute* threadCountsOf(const Decl& function);
 
 // Types
 
@@ -82,6 +86,11 @@ const Type* scalarType(Program& program, Scalar scalar);
 /// looked up, integers folded, packs expanded. With `packIndex`, each Each becomes that element of its pack.
 const Type* substitute(Program& program, const Type* type, DeclRef context, int packIndex = -1);
 DeclRef substitute(Program& program, DeclRef reference, DeclRef context, int packIndex = -1);
+inline bool isStruct(const Type* type) { return type->is(TypeKind::Nominal) && type->decl->kind == DeclKind::Struct; }
+inline bool isEnum(const Type* type) { return type->is(TypeKind::Nominal) && type->decl->kind == DeclKind::Enum; }
+const Type* fieldType(Program& program, const Type* structType, Decl* field);
+/// The integer, if it is known. The type may be null.
+std::optional<int64_t> knownInteger(const Type* type);
 /// An interface or a conjunction of them.
 bool isInterface(const Type* type);
 /// Whether the generic parameter occurs in the type.
@@ -107,6 +116,9 @@ const Type* differentialOf(Program& program, const Type* type);
 const Type* pairOf(Program& program, const Type* type);
 /// The field of its struct's Differential that holds a field's derivative, or null.
 Decl* differentialFieldOf(Program& program, Decl* field);
+
+/// [Differentiable], in any of its spellings.
+bool hasDifferentiableAttribute(const Decl& function);
 
 struct DerivativeInfo {
     /// Whether fwd_diff and bwd_diff may be applied to it, by attribute or through a custom derivative.

@@ -66,7 +66,7 @@ std::string showParameter(Program& program, Decl* parameter, DeclRef context) {
     std::string text =
         concat(parameter->has(Modifier::NoDiff) ? "no_diff " : "", directions[static_cast<int>(parameter->direction)],
                show(substitute(program, parameter->type, context)), ' ', parameter->name);
-    if (parameter->syntax && parameter->syntax->value)
+    if (parameter->hasWrittenValue())
         append(text, " = ", syntax::spell(parameter->syntax->value->span));
     return text;
 }
@@ -76,8 +76,7 @@ std::string showVariable(Program& program, DeclRef reference, const std::string&
     std::string text =
         concat(decl->has(Modifier::Static) ? "static " : "", decl->has(Modifier::GroupShared) ? "groupshared " : "",
                decl->has(Modifier::Const) ? "const " : "", type, ' ', decl->name);
-    if (decl->storage == Storage::Constant && decl->type->is(TypeKind::Scalar) && isInteger(decl->type->scalar) &&
-        decl->generics.empty())
+    if (decl->storage == Storage::Constant && decl->type->isIntegerScalar() && decl->generics.empty())
         if (const auto value = knownInteger(valueOf(program, reference)))
             append(text, " = ", *value);
     return text;

@@ -14,8 +14,7 @@ void resolveVariable(Program& program, Decl* decl) {
     const syntax::Decl& syntax = *decl->syntax;
     Checker checker(program, decl);
     decl->type = syntax.type ? checker.checkType(*syntax.type) : nullptr;
-    const bool isUnsized =
-        decl->type && decl->type->is(TypeKind::Array) && decl->type->arguments.size() == 1 && syntax.value;
+    const bool isUnsized = decl->type && decl->type->isUnsizedArray() && syntax.value;
     if (!decl->type || isUnsized) {
         Expr* value = syntax.value ? checker.checkExpr(*syntax.value) : nullptr;
         decl->type = checker.checkInitializer(syntax, decl->type, value);
@@ -27,7 +26,7 @@ void resolveVariable(Program& program, Decl* decl) {
     const int64_t width = knownInteger(checker.checkConstant(*syntax.bitWidth)).value_or(1);
     if (syntax.bitWidth->kind == syntax::ExprKind::Float)
         checker.error(Code::InvalidDeclaration, syntax.bitWidth->span, "the width of a bit field must be an integer");
-    else if (!decl->type->is(TypeKind::Scalar) || !isInteger(decl->type->scalar))
+    else if (!decl->type->isIntegerScalar())
         checker.error(Code::InvalidDeclaration, decl->span, "a bit field must have an integer type");
     else if (width < 0 || width > int64_t{8} * byteSize(decl->type->scalar))
         checker.error(Code::InvalidDeclaration, decl->span, quoted(decl->type), " cannot hold ", width, " bits");
@@ -36,14 +35,13 @@ void resolveVariable(Program& program, Decl* decl) {
 }
 
 Direction directionOfThis(const Decl* function) {
-    const auto isMarked = [&](Name name) {
-        return function->attribute(name) || (function->kind == DeclKind::Accessor && function->parent->attribute(name));
-    };
-    if (isMarked(NAME("__ref")) || function->has(Modifier::Ref))
+
+    if (function->isMarked(NAME("__ref")) || function->has(Modifier::Ref))
         return Direction::Ref;
     const bool mutatesByDefault = function->kind == DeclKind::Accessor && function->name != NAME("get");
-    return isMarked(NAME("mutating")) || (mutatesByDefault && !isMarked(NAME("nonmutating"))) ? Direction::InOut
-                                                                                              : Direction::In;
+    return function->isMarked(NAME("mutating")) || (mutatesByDefault && !function->isMarked(NAME("nonmutating")))
+               ? Direction::InOut
+               : Direction::In;
 }
 
 void resolveFunction(Program& program, Decl* decl) {
@@ -85,7 +83,7 @@ void resolveFunction(Program& program, Decl* decl) {
 void resolveEnum(Program& program, Decl* decl) {
     decl->type = scalarType(program, Scalar::I32);
     for (const Base& base : basesOf(program, decl))
-        if (base.type->is(TypeKind::Scalar) && !isFloat(base.type->scalar))
+        if (base.type->isIntegerOrBool())
             decl->type = base.type;
 }
 
@@ -117,103 +115,7 @@ void resolveHeader(Program& program, Decl* decl) {
     }
 }
 
-const Type* checkBound(Checker& checker, const syntax::Expr& syntax) {
-    const Type* bound = checker.checkType(syntax);
-    if (isInterface(bound) || bound->hasError || bound->is(TypeKind::Parameter))
-        return bound;
-    const bool meansValue = bound->is(TypeKind::Scalar);
-    return checker
-        .error(Code::InvalidDeclaration, syntax.span, quoted(bound),
-               " is not an interface, so it cannot be a constraint",
-               meansValue ? "; for a generic value, write 'let' before the name" : "")
-        ->type;
-}
-
-/// A constraint on each element of a pack is kept as one on the pack.
-const Type* checkSubject(Checker& checker, const syntax::Expr& syntax) {
-    const Type* subject = checker.checkGenericArgument(syntax);
-    return subject->is(TypeKind::Each) ? subject->element() : subject;
-}
-
-void addWhereClause(Program& program, Checker& checker, const syntax::Constraint& written,
-                    std::vector<Constraint>& out) {
-    Constraint constraint{
-        .isOptional = written.isOptional, .isImplicit = written.isImplicit, .span = written.left->span};
-    if (written.kind == syntax::ConstraintKind::Predicate) {
-        const syntax::Expr& call = *written.left;
-        if (call.kind != syntax::ExprKind::Call || call.arguments.size() != 1 ||
-            (call.left->name != NAME("nonempty") && call.left->name != NAME("__hasDiffTypeInfo"))) {
-            checker.error(Code::InvalidDeclaration, call.span,
-                          "a constraint has the form 'T : I', 'T == U', 'T(U)' or 'nonempty(P)'");
-            return;
-        }
-        constraint.kind = ConstraintKind::NonEmpty;
-        constraint.subject = checkSubject(checker, *call.arguments[0]);
-        if (call.left->name != NAME("nonempty"))
-            constraint.kind = ConstraintKind::HasDifferential;
-        else if (!isPack(constraint.subject) && !constraint.subject->hasError)
-            checker.error(Code::InvalidDeclaration, call.span, "'nonempty' takes a pack");
-    } else {
-        constraint.subject = checkSubject(checker, *written.left);
-        constraint.kind = written.kind == syntax::ConstraintKind::Conforms ? ConstraintKind::Conforms
-                          : written.kind == syntax::ConstraintKind::Equals ? ConstraintKind::Equals
-                                                                           : ConstraintKind::Converts;
-        constraint.bound = constraint.kind == ConstraintKind::Conforms ? checkBound(checker, *written.right)
-                                                                       : checker.checkGenericArgument(*written.right);
-        if (constraint.kind == ConstraintKind::Equals && isInterface(constraint.bound))
-            constraint.bound = checker
-                                   .error(Code::InvalidDeclaration, written.right->span,
-                                          "a type cannot equal an interface; write ':' to make it conform")
-                                   ->type;
-    }
-    addConstraint(program, constraint, out);
-}
-
-/// Runs `work` once. An answer given while it runs is partial.
-template <class Work>
-void once(Program& program, Stage& stage, Work work) {
-    program.partialAnswers += stage == Stage::Working;
-    if (stage != Stage::Pending)
-        return;
-    stage = Stage::Working;
-    work();
-    stage = Stage::Done;
-}
-
-/// Reads the bases of `base` in turn. False if the chain grows too long.
-bool inherit(Program& program, Decl* heir, Decl* base) {
-    const DepthGuard guard(program);
-    if (program.depth >= limit::definitionDepth)
-        return false;
-    basesOf(program, base);
-    const uint32_t depth = base->state->inheritanceDepth + 1;
-    if (depth <= limit::inheritanceDepth)
-        heir->state->inheritanceDepth = std::max<uint8_t>(heir->state->inheritanceDepth, depth);
-    return depth <= limit::inheritanceDepth;
-}
-
-bool defines(const Decl* decl) {
-    const syntax::Decl& syntax = *decl->syntax;
-    return decl->isCallable()                 ? syntax.body != nullptr
-           : decl->kind == DeclKind::Variable ? syntax.value != nullptr
-                                              : !syntax.isForward || syntax.type;
-}
-
 } // namespace
-
-void addConstraint(Program& program, Constraint constraint, std::vector<Constraint>& out) {
-    if (constraint.subject == constraint.bound)
-        return;
-    // An equality rewrites its subject, so the subject must be the side that is unknown, or the longer path.
-    const bool isReversed = constraint.kind == ConstraintKind::Equals && isAbstract(constraint.bound) &&
-                            (!isAbstract(constraint.subject) || (constraint.subject->is(TypeKind::Parameter) &&
-                                                                 mentions(constraint.bound, constraint.subject->decl)));
-    if (isReversed && !isValueArgument(constraint.subject))
-        std::swap(constraint.subject, constraint.bound);
-    program.reduced.erase(constraint.subject);
-    program.facets.erase(constraint.subject);
-    out.push_back(constraint);
-}
 
 Direction directionOf(syntax::Modifiers modifiers) {
     if (modifiers.has(Modifier::Ref))
@@ -252,66 +154,6 @@ Decl* resolve(Program& program, Decl* decl) {
             resolveHeader(program, decl);
     });
     return decl;
-}
-
-const std::vector<Constraint>& constraintsOf(Program& program, Decl* decl) {
-    std::vector<Constraint>& constraints = decl->state->constraints;
-    if (!decl->syntax)
-        return constraints;
-    once(program, decl->state->constraintStage, [&] {
-        Checker checker(program, decl);
-        const auto addBounds = [&](const Decl* bounded, const Type* subject) {
-            for (const syntax::Expr* bound : bounded->syntax->bases)
-                constraints.push_back({.subject = subject, .bound = checkBound(checker, *bound), .span = bound->span});
-        };
-        if (decl->kind == DeclKind::TypeParameter)
-            return addBounds(decl, parameterType(program, decl));
-        for (Decl* parameter : ownGenerics(decl))
-            addBounds(parameter, parameterType(program, parameter));
-        if (decl->kind == DeclKind::AssociatedType)
-            addBounds(decl, makeType(program, TypeKind::Associated, identityRef(program, decl)));
-        for (const syntax::Constraint* written : decl->syntax->constraints)
-            addWhereClause(program, checker, *written, constraints);
-        for (const Decl* member : decl->members)
-            if (member->kind == DeclKind::Constraint && decl->kind == DeclKind::Interface)
-                for (const syntax::Constraint* written : member->syntax->constraints)
-                    addWhereClause(program, checker, *written, constraints);
-    });
-    return constraints;
-}
-
-std::vector<Constraint> optionalConstraints(Program& program, Decl* scope) {
-    std::vector<Constraint> found;
-    for (; scope; scope = scope->parent)
-        std::ranges::copy_if(constraintsOf(program, scope), std::back_inserter(found), &Constraint::isOptional);
-    return found;
-}
-
-const std::vector<Base>& basesOf(Program& program, Decl* decl) {
-    std::vector<Base>& bases = decl->state->bases;
-    if (!decl->syntax || decl->syntax->bases.empty() || !isTypeContainer(decl))
-        return bases;
-    once(program, decl->state->baseStage, [&] {
-        Checker checker(program, decl);
-        for (const syntax::Expr* written : decl->syntax->bases) {
-            const Type* type = checker.checkType(*written);
-            if (type->is(TypeKind::Nominal)) {
-                const bool isWorking = type->decl->state->baseStage == Stage::Working;
-                if (isWorking && (isStruct(type) || decl->kind == DeclKind::Interface))
-                    type =
-                        checker
-                            .error(Code::RecursiveDefinition, written->span, "'", decl->name, "' inherits from itself")
-                            ->type;
-                else if (type->decl->kind == decl->kind && !inherit(program, decl, type->decl))
-                    type = checker
-                               .error(Code::LimitExceeded, written->span, "'", decl->name,
-                                      "' inherits through more than ", limit::inheritanceDepth, " bases")
-                               ->type;
-            }
-            bases.push_back({type, written->span});
-        }
-    });
-    return bases;
 }
 
 const Type* defaultOf(Program& program, Decl* parameter) {
@@ -389,57 +231,6 @@ std::span<Decl* const> fieldsOf(Program& program, Decl* structDecl) {
                 resolve(program, field);
     });
     return fields;
-}
-
-bool haveSameParameters(Program& program, Decl* a, Decl* b) {
-    if (a->parameters.size() != b->parameters.size() || a->generics.size() != b->generics.size())
-        return false;
-    const DeclRef renamed{resolve(program, b), identityRef(program, resolve(program, a)).arguments};
-    const auto isSame = [&](const Type* mine, const Type* theirs) {
-        return mine == substitute(program, theirs, renamed);
-    };
-    return std::ranges::equal(a->parameters, b->parameters,
-                              [&](const Decl* mine, const Decl* theirs) {
-                                  return isSame(mine->type, theirs->type) &&
-                                         (mine->direction == Direction::In) == (theirs->direction == Direction::In);
-                              }) &&
-           std::ranges::equal(a->generics, b->generics, {}, &Decl::kind, &Decl::kind) &&
-           std::ranges::equal(constraintsOf(program, a), constraintsOf(program, b),
-                              [&](const Constraint& mine, const Constraint& theirs) {
-                                  return isSame(mine.subject, theirs.subject) && isSame(mine.bound, theirs.bound);
-                              });
-}
-
-Decl* definitionOf(Program& program, Decl* decl) {
-    const bool mayBeOpen = decl->kind == DeclKind::Function || decl->kind == DeclKind::Struct ||
-                           (decl->kind == DeclKind::Variable && decl->has(Modifier::Extern));
-    if (!decl->syntax || decl->module->isLibrary || !mayBeOpen || decl->isRequirement() ||
-        (defines(decl) && !decl->has(Modifier::Extern)))
-        return decl;
-    if (decl->state->definition)
-        return decl->state->definition;
-    std::vector<Decl*> containers{decl->parent};
-    for (Module* module : program.modules)
-        if (decl->parent->kind == DeclKind::Namespace && (decl->has(Modifier::Extern) || decl->isCallable()))
-            containers.push_back(module->root);
-    decl->state->definition = decl;
-    for (Decl* container : containers)
-        for (Decl* other : membersNamed(program, container, decl->name))
-            if (other != decl && other->kind == decl->kind && defines(other) && !other->has(Modifier::Extern) &&
-                (container == decl->parent || other->has(Modifier::Export) ||
-                 std::ranges::count(decl->module->imports, other->module)) &&
-                (!decl->isCallable() || haveSameParameters(program, decl, other)))
-                return decl->state->definition = other;
-    return decl;
-}
-
-const Type* attributeInteger(Program& program, Decl* decl, const syntax::Attribute& attribute, size_t argument) {
-    if (argument >= attribute.arguments.size())
-        return nullptr;
-    Checker checker(program, decl);
-    const Checker::Probe probe(checker);
-    const Type* value = checker.checkConstant(*attribute.arguments[argument]);
-    return value->hasError ? nullptr : value;
 }
 
 } // namespace slanglens::sema

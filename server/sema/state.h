@@ -224,6 +224,17 @@ struct Program {
     Map<std::pair<const Decl*, uint32_t>, std::string> nearestNames;
 };
 
+/// Runs `work` once. An answer given while it runs is partial.
+template <class Work>
+void once(Program& program, Stage& stage, Work work) {
+    program.partialAnswers += stage == Stage::Working;
+    if (stage != Stage::Pending)
+        return;
+    stage = Stage::Working;
+    work();
+    stage = Stage::Done;
+}
+
 inline ModuleState& stateOf(Module* module) { return *static_cast<ModuleState*>(module); }
 
 } // namespace slanglens::sema

@@ -78,6 +78,10 @@ struct Type {
 
     bool is(TypeKind wanted) const { return kind == wanted; }
     bool is(Scalar wanted) const { return kind == TypeKind::Scalar && scalar == wanted; }
+    bool isIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
+    bool isFloatScalar() const { return is(TypeKind::Scalar) && isFloat(scalar); }
+    bool isIntegerOrBool() const { return is(TypeKind::Scalar) && !isFloat(scalar); }
+    bool isUnsizedArray() const { return is(TypeKind::Array) && arguments.size() == 1; }
     /// Of a vector, matrix, array or pointer.
     const Type* element() const { return arguments[0]; }
 };

@@ -30,7 +30,7 @@ const Type* Checker::typeOf(const Operand& operand) {
 }
 
 const Type* Checker::requireConstant(Expr* value) {
-    if (value->type->is(TypeKind::Scalar) && isFloat(value->type->scalar))
+    if (value->type->isFloatScalar())
         value = convert(value, scalarType(program_, Scalar::I32));
     if (const Type* constant = constantOf(program_, *value))
         return constant;

@@ -71,6 +71,10 @@ const Type* vectorType(Program& program, const Type* element, int64_t count) {
     return makeType(program, TypeKind::Vector, {element, integerType(program, count)});
 }
 
+const Type* rowType(Program& program, const Type* matrix) {
+    return makeType(program, TypeKind::Vector, {matrix->element(), matrix->arguments[2]});
+}
+
 const Type* parameterType(Program& program, Decl* parameter) {
     return makeType(program, TypeKind::Parameter, DeclRef{parameter});
 }

@@ -30,8 +30,6 @@ const Type* namedType(Program& program, DeclRef reference);
 const Type* selfType(Program& program, Decl* container);
 
 inline DeclRef refOf(const Type* type) { return {type->decl, type->arguments}; }
-inline bool isStruct(const Type* type) { return type->is(TypeKind::Nominal) && type->decl->kind == DeclKind::Struct; }
-inline bool isEnum(const Type* type) { return type->is(TypeKind::Nominal) && type->decl->kind == DeclKind::Enum; }
 /// It stands for a type that is not known here.
 inline bool isAbstract(const Type* type) {
     return type->is(TypeKind::Parameter) || type->is(TypeKind::Associated) || type->is(TypeKind::Each) ||
@@ -41,9 +39,8 @@ inline bool isAbstract(const Type* type) {
 inline bool isExistential(const Type* type) {
     return isInterface(type) || (type->is(TypeKind::Associated) && !type->isGeneric);
 }
-/// A Pointer's `value` is its Access, plus this times its AddressSpace.
+/// A Pointer's `value` is its Access, plus this times its AddressSpace, which is 0 for device memory.
 constexpr int64_t accessCount = 4;
-constexpr int64_t deviceSpace = 0;
 constexpr int64_t sharedSpace = 1;
 /// AddressSpace.Generic, which also stands for one that is a generic parameter. It converts to and from the others.
 constexpr int64_t anySpace = 2;
@@ -60,10 +57,8 @@ const Type* walkedPack(const Type* pattern);
 inline const Type* expandedPack(const Type* expand) { return walkedPack(expand->arguments.back()); }
 /// An Expand as a Pack, if its pack is known.
 const Type* expandKnown(Program& program, const Type* type);
-/// The integer, if it is known.
-std::optional<int64_t> knownInteger(const Type* type);
 const Type* tagType(Program& program, const Type* enumType);
-const Type* fieldType(Program& program, const Type* structType, Decl* field);
+const Type* rowType(Program& program, const Type* matrix);
 /// The struct that this one inherits from, or null.
 const Type* baseStruct(Program& program, const Type* type);
 

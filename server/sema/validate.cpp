@@ -112,8 +112,7 @@ private:
             followsPack |= parameter->has(Modifier::Pack);
             if (parameter->kind == DeclKind::ValueParameter && !parameter->syntax->type && !parameter->syntax->value)
                 fail("a generic value needs a type, as in 'let N : int'", parameter->span);
-            else if (type && !type->hasError && !isEnum(type) && !isAbstract(type) &&
-                     !(type->is(TypeKind::Scalar) && !isFloat(type->scalar)))
+            else if (type && !type->hasError && !isEnum(type) && !isAbstract(type) && !type->isIntegerOrBool())
                 fail(concat("a generic value must be an integer, a bool or an enum, not ", quoted(type)),
                      parameter->span);
             const Type* fallback = defaultOf(program_, parameter);
@@ -246,11 +245,10 @@ private:
             if (value->type != decl_->parent->type && !value->type->hasError && !decl_->parent->type->hasError)
                 fail(concat("the new value must be a ", quoted(decl_->parent->type)), value->span);
         }
-        const auto hasBody = [](const Decl* member) { return member->syntax && member->syntax->body; };
-        if (decl_->kind == DeclKind::Accessor && decl_->isRequirement() && hasBody(decl_) &&
-            !std::ranges::all_of(decl_->parent->members, hasBody))
+        if (decl_->kind == DeclKind::Accessor && decl_->isRequirement() && decl_->hasWrittenBody() &&
+            !std::ranges::all_of(decl_->parent->members, &Decl::hasWrittenBody))
             fail("either every accessor of a requirement has a default body, or none has");
-        if (decl_->kind == DeclKind::Constructor && decl_->isRequirement() && hasBody(decl_))
+        if (decl_->kind == DeclKind::Constructor && decl_->isRequirement() && decl_->hasWrittenBody())
             fail("an interface's constructor cannot have a body");
         if (decl_->kind == DeclKind::Constructor && decl_->parent->kind == DeclKind::Extension &&
             decl_->parameters.empty() && !decl_->module->isLibrary && isStruct(decl_->type))
@@ -292,7 +290,7 @@ private:
                 validateAttributes(program_, checker_, parameter);
                 validateModifiers(checker_, parameter);
             }
-            const bool hasDefault = parameter->syntax && parameter->syntax->value;
+            const bool hasDefault = parameter->hasWrittenValue();
             if (parameter->type->is(TypeKind::Void) && parameter->name)
                 fail("a parameter cannot be 'void'", parameter->span);
             else if (hasDefault && parameter->has(Modifier::Out))

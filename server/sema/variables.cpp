@@ -79,7 +79,7 @@ std::string_view initializerProblem(const Decl& variable) {
     if (variable.isRequirement()) {
         if (variable.storage != Storage::Constant)
             return "a value that an interface requires must be 'static const'";
-        if (variable.type->is(TypeKind::Scalar) && isFloat(variable.type->scalar))
+        if (variable.type->isFloatScalar())
             return "an interface can require only an integer or a bool constant";
         return isWritten ? "a constant that an interface requires cannot have a value" : "";
     }
@@ -104,7 +104,7 @@ std::string_view typeProblem(Program& program, Decl& variable) {
             program, type->element(), [](const Type* part) { return isLibraryType(part, NAME("ParameterBlock")); },
             seen))
         return "an array cannot hold a 'ParameterBlock'";
-    if (type->is(TypeKind::Array) && type->arguments.size() == 1 && variable.parent->kind == DeclKind::Namespace &&
+    if (type->isUnsizedArray() && variable.parent->kind == DeclKind::Namespace &&
         (variable.storage == Storage::Shared || variable.storage == Storage::Static))
         return "a 'groupshared' or 'static' array needs a size";
     if (variable.storage != Storage::Field)
@@ -116,8 +116,7 @@ std::string_view typeProblem(Program& program, Decl& variable) {
         return lookupMember(program, owner, variable.name).empty() && !owner->hasError
                    ? "the extended type has no such field"
                    : "";
-    if (type->is(TypeKind::Array) && type->arguments.size() == 1 &&
-        fieldsOf(program, variable.parent).back() != &variable && !isStruct(type->element()))
+    if (type->isUnsizedArray() && fieldsOf(program, variable.parent).back() != &variable && !isStruct(type->element()))
         return "an array without a size must be the last field";
     if (isStructuredBuffer(type) && holds(program, type, [&](const Type* part) { return part == owner; }, seen))
         return "a structured buffer cannot hold the struct that holds it";

@@ -46,7 +46,7 @@ public:
         return std::string(text_).replace(edit.range.begin, edit.range.end - edit.range.begin, edit.replacement);
     }
 
-    sema::Decl* lastFunction() { return sema::functionsOf(*program_, sema::mainModule(*program_)).back(); }
+    sema::Decl* lastFunction() { return sema::functionsOf(sema::mainModule(*program_)).back(); }
 
 private:
     SourcePointer source() const { return std::make_shared<const SourceFile>("a.slang", text_); }
