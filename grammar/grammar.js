@@ -351,7 +351,7 @@ export default grammar({
       seq('break', optional(name($))),
       'continue',
       'discard',
-      seq('return', optional(field('value', choice($._expressions, $.initializer_list)))),
+      seq('return', optional(field('value', choice($._expressions, $._list_operand)))),
       seq('throw', field('value', $._expression)),
     ), ';'),
 
@@ -365,7 +365,10 @@ export default grammar({
     _expressions: ($) => choice($._expression, $.comma_expression),
     comma_expression: ($) => prec.left(PREC.comma, seq($._expressions, ',', $._expression)),
 
-    _operand: ($) => choice($._expression, $.initializer_list),
+    _operand: ($) => choice($._expression, $._list_operand),
+    // No statement starts with a list, so these are apart from the other expressions.
+    _list_operand: ($) => choice($.initializer_list, alias($._list_binary, $.binary_expression)),
+    _list_binary: ($) => binary($._list_operand, $._operand),
     initializer_list: ($) => seq('{', list($._operand), '}'),
 
     _expression: ($) => choice(

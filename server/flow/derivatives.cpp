@@ -368,6 +368,26 @@ private:
     const Expr* excused_ = nullptr;
 };
 
+/// Whether the function takes, gives or works out a value of such a type.
+bool touches(const Function& function, const std::function<bool(const Type*)>& isWanted) {
+    const Decl& decl = function.decl;
+    bool found = isWanted(decl.type) || (decl.thisType && isWanted(decl.thisType)) ||
+                 std::ranges::any_of(decl.parameters, isWanted, &Decl::type);
+    forEachExpr(function.body, [&](const Expr& expr) { found = found || isWanted(expr.type); });
+    return found;
+}
+
+/// A derivative is device code, whatever calls it.
+void checkHostTensors(const Function& function, Findings& findings) {
+    const Decl& decl = function.decl;
+    const bool isHost = isHostEntry(decl) || decl.attribute(NAME("CudaHost")) || decl.attribute(NAME("CUDAHost"));
+    if (!isHost && !isKernel(decl) &&
+        touches(function, [](const Type* type) { return sema::isLibraryType(type, NAME("TorchTensor")); }))
+        findings.push_back({Code::HostOnly, decl.span,
+                            concat("a 'TorchTensor' lives only on the host, so the differentiable '", displayName(decl),
+                                   "' must be [TorchEntryPoint] or [CudaHost]")});
+}
+
 int genericDepth(const Decl* decl) {
     return decl ? genericDepth(decl->parent) + (decl->syntax && !decl->syntax->genericParameters.empty() ? 1 : 0) : 0;
 }
@@ -375,8 +395,12 @@ int genericDepth(const Decl* decl) {
 } // namespace
 
 void checkDerivatives(const Function& function, Findings& findings) {
-    if (!hasDifferentiableAttribute(function.decl))
+    const auto hasDerivative = [&](const Type* type) {
+        return sema::differentialOf(function.program, type) != nullptr;
+    };
+    if (!hasDifferentiableAttribute(function.decl) || !touches(function, hasDerivative))
         return;
+    checkHostTensors(function, findings);
     const size_t first = findings.size();
     Derivatives derivatives(function, findings);
     derivatives.reportFlow();

@@ -87,26 +87,12 @@ void checkSystemValue(const Decl& parameter, Findings& findings) {
                                    ", not '", sema::show(type), '\'')});
 }
 
-void checkHostParameters(const Decl& function, Findings& findings) {
-    if (!function.syntax || !function.syntax->body || isHostEntry(function) || isKernel(function) ||
-        function.attribute(NAME("CudaHost")) || function.attribute(NAME("CUDAHost")) || isLibrary(function))
-        return;
-    for (const Decl* parameter : function.parameters)
-        if (parameter->direction == Direction::In && sema::isLibraryType(parameter->type, NAME("TorchTensor"))) {
-            findings.push_back({Code::HostOnly, function.span,
-                                concat("a 'TorchTensor' lives only on the host, so '", displayName(function),
-                                       "' must be [TorchEntryPoint] or [CudaHost]")});
-            return;
-        }
-}
-
 } // namespace
 
 void checkSignature(Program& program, Decl& function, Findings& findings) {
     if (isKernel(function))
         for (const Decl* parameter : function.parameters)
             checkSystemValue(*parameter, findings);
-    checkHostParameters(function, findings);
     if (isHostEntry(function))
         checkBinding(program, function, NAME("TorchTensor"), findings);
     if (!sema::isCudaKernel(function))

@@ -165,6 +165,8 @@ void BodyLowering::lowerAdapter(const Callee& wanted, const Callee& actual) {
 }
 
 ValueId BodyLowering::dispatchKernel(const Expr& expr) {
+    if (!sema::isCudaKernel(*expr.target.decl))
+        unsupported("'", expr.target.decl->name, "' cannot be dispatched, since it is not a [CUDAKernel]");
     const Callee& kernel = lowering_.calleeOf(concrete(expr.target), expr.derivatives);
     Values operands;
     for (const Expr* size : expr.operands.first(2))

@@ -48,7 +48,7 @@ void markHoldersOfOwnSums(ir::Module& module) {
 
 /// The IR field of the differential that goes with a member of the type, or -1.
 int32_t TypeTable::differentialMember(const Record& record, SemaType differential, uint32_t member) {
-    if (isStruct(record.type) && module_[record.id].role != ir::StructRole::Pair) {
+    if (becomesStruct(record.type) && module_[record.id].role != ir::StructRole::Pair) {
         const sema::Decl* field =
             sema::differentialFieldOf(program_, sema::fieldsOf(program_, record.type->decl)[member]);
         return field ? static_cast<int32_t>(slotOf(differential, field->index).member) : -1;
@@ -98,7 +98,7 @@ std::vector<SemaType> TypeTable::linkDifferentials() {
 void ModuleLowering::linkSums(SemaType type) {
     ir::Type& lowered = module[types.lower(type)];
     const SemaType differential = sema::differentialOf(program, type);
-    if (!isStruct(type) || type->decl->module->isLibrary || lowered.isDifferentiablePointer)
+    if (!becomesStruct(type) || type->decl->module->isLibrary || lowered.isDifferentiablePointer)
         return;
     const bool isNull = sema::isLibraryType(differential, NAME("NullDifferential"));
     if (!hasHandWrittenSums(program, type) && !hasHandWrittenSums(program, differential) &&

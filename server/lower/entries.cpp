@@ -98,7 +98,7 @@ private:
     bool takesSystemValue(const sema::Decl& decl, SemaType type) {
         if (!systemValueOf(decl).empty())
             return true;
-        if (!isStruct(type) || decl.has(sema::Modifier::Uniform))
+        if (!becomesStruct(type) || decl.has(sema::Modifier::Uniform))
             return false;
         const std::vector<SemaType>& members = lowering_.types.membersOf(type);
         for (size_t index = 0; index < members.size(); ++index)

@@ -230,7 +230,7 @@ ValueId BodyLowering::convertValue(ValueId value, SemaType from, SemaType to, Ar
     if (isUnion(from) || isUnion(to))
         return convertUnion(value, from, to, arm);
     if (to->is(TypeKind::Function))
-        return isStruct(from) ? zero(lowering_.functionValueType(lowering_.callOperatorOf(from))) : value;
+        return becomesStruct(from) ? zero(lowering_.functionValueType(lowering_.callOperatorOf(from))) : value;
     const TypeId type = types_.lower(to);
     if (!value || typeOf(value) == type)
         return expect(value, type);
@@ -263,7 +263,7 @@ ValueId BodyLowering::aggregate(const Expr& expr) {
     const SemaType type = concrete(expr.type);
     if (isTransparent(type) && !expr.operands.empty())
         return value(*expr.operands[0]);
-    if (isStruct(type))
+    if (becomesStruct(type))
         return buildStruct(type, [&](uint32_t field, const Values& earlier) {
             if (field >= expr.operands.size())
                 return ValueId{};
@@ -330,7 +330,7 @@ ValueId BodyLowering::defaultValue(SemaType type) {
     if (type->is(TypeKind::Array))
         return construct(lowered, Values(module()[lowered].count, defaultValue(type->element())));
     return buildStruct(type, [&](uint32_t field, const Values& earlier) {
-        if (!isStruct(type))
+        if (!becomesStruct(type))
             return defaultValue(types_.membersOf(type)[field]);
         return initializer({sema::fieldsOf(program_, type->decl)[field], type->arguments}, type, earlier);
     });

@@ -29,7 +29,7 @@ Name builtinKindOf(SemaType type) {
 }
 
 bool isLaidOutAsStruct(SemaType type) {
-    return isStruct(type) || isUnion(type) || type->is(TypeKind::Tuple) || type->is(TypeKind::Pack);
+    return becomesStruct(type) || isUnion(type) || type->is(TypeKind::Tuple) || type->is(TypeKind::Pack);
 }
 
 std::string nameOf(SemaType type) {
@@ -46,8 +46,8 @@ bool isTransparent(SemaType type) {
     return type->is(TypeKind::Nominal) && type->decl->attribute(NAME("__transparent"));
 }
 
-bool isStruct(SemaType type) {
-    if (!type->is(TypeKind::Nominal) || type->decl->kind != sema::DeclKind::Struct || isTransparent(type))
+bool becomesStruct(SemaType type) {
+    if (!sema::isStruct(type) || isTransparent(type))
         return false;
     const Name builtin = builtinKindOf(type);
     return builtin != NAME("tensor") && builtin != NAME("buffer") && !sema::isLibraryType(type, NAME("String")) &&
@@ -129,9 +129,9 @@ const std::vector<SemaType>& TypeTable::membersOf(SemaType type) { return finish
 
 FieldSlot TypeTable::slotOf(SemaType owner, uint32_t field) {
     const Record& record = finished(owner);
-    if (isStruct(owner) ? field >= record.slots.size() : field >= record.members.size())
+    if (becomesStruct(owner) ? field >= record.slots.size() : field >= record.members.size())
         unsupported("the fields of '", nameOf(owner), "' cannot be used in a run");
-    return isStruct(owner) ? record.slots[field] : FieldSlot{field};
+    return becomesStruct(owner) ? record.slots[field] : FieldSlot{field};
 }
 
 bool TypeTable::hasInitializers(SemaType type) {
@@ -224,7 +224,7 @@ void TypeTable::layOut(Record& record) {
     std::vector<ir::Field> fields;
     if (isUnion(type)) {
         fields = unionFields(record);
-    } else if (isStruct(type)) {
+    } else if (becomesStruct(type)) {
         fields = structFields(record);
     } else {
         const sema::Types elements = type->is(TypeKind::Tuple) ? type->arguments[0]->arguments : type->arguments;

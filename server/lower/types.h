@@ -40,7 +40,7 @@ struct FieldSlot {
 bool isUnion(SemaType type);
 /// `ConstantBuffer<T>` and its like, which are just a T in the IR.
 bool isTransparent(SemaType type);
-bool isStruct(SemaType type);
+bool becomesStruct(SemaType type);
 bool isPair(SemaType type);
 bool isLaidOutAsStruct(SemaType type);
 /// "tensor", "buffer" or "opaque" for the library's special structs.

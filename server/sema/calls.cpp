@@ -238,7 +238,7 @@ void Checker::checkCallRules(const Expr* call, Span nameSpan) {
     const syntax::Attribute* legacy = decl->attribute(NAME("__legacy"));
     if (!legacy && !isDiscarded)
         legacy = decl->attribute(NAME("__legacy_result"));
-    if (legacy)
+    if (legacy && decl->module->isLibrary)
         sink_->add(Code::LegacyApi, nameSpan,
                    concat("today's slangc rejects this form of '", decl->name, "': ", legacy->arguments[0]->name));
 }

@@ -315,6 +315,7 @@ private:
     Expr* constructStruct(const Type* type, Exprs arguments, Span span);
     Expr* constructShaped(const Type* type, Exprs arguments, Span span);
     Expr* tooManyValues(const Type* type, const Expr* extra);
+    Expr* untypedList(const Expr* list);
     Expr* tooMuchToFill(Span span);
     Expr* defaultValue(const Type* type, Span span);
     Operand constructorsOf(const Type* type, Span span);
@@ -341,6 +342,7 @@ private:
     Operand checkDerivativeOf(const syntax::Expr& syntax, Derivative derivative);
     Operand checkQuery(const syntax::Expr& syntax, TypeQuery query);
     const Type* checkPackBranch(const syntax::Expr& syntax);
+    Expr* checkLaunchSize(const syntax::Expr& syntax);
     Expr* checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span);
     void checkStaticAssert(const Expr* call);
 
@@ -378,6 +380,8 @@ private:
     void checkDeclarations(syntax::List<syntax::Decl> declarations, std::vector<Stmt*>& out);
     Stmt* checkLocalVariable(const syntax::Decl& syntax);
     void checkLocalDeclaration(const syntax::Decl& syntax);
+    /// The value of a variable that is named above its declaration, where slangc allows that; or null.
+    Expr* earlyUse(Name name, Span span);
     Decl* declareLocal(const syntax::Decl& syntax, const Type* type, Arena& arena);
     void addLocal(Decl* local);
 
@@ -389,6 +393,7 @@ private:
     std::vector<Constraint> outerAssumptions_;
     LocalStack locals_;
     size_t firstInScope_ = 0;
+    std::vector<const syntax::Stmt*> openBlocks_;
     std::vector<Lambda> lambdas_;
     FunctionContext function_;
     /// The call whose value is thrown away, and the call under `try`.
@@ -423,6 +428,7 @@ private:
     size_t outerFirst_;
 };
 
+inline bool isList(const Expr* value) { return value->type->is(TypeKind::InitializerList); }
 inline bool anyError(Exprs values) {
     return std::ranges::any_of(values, [](const Expr* value) { return value->type->hasError; });
 }

@@ -40,8 +40,6 @@ bool isSingle(const Type* type) {
     return !isShaped(type) && !isStruct(type) && !type->is(TypeKind::Array) && !type->is(TypeKind::Tuple);
 }
 
-bool isLibraryStruct(const Type* type) { return isStruct(type) && type->decl->module->isLibrary; }
-
 bool needsValue(const Type* type) {
     return isLibraryType(type, NAME("TensorView")) || isLibraryType(type, NAME("DiffTensorView")) ||
            isLibraryType(type, NAME("TorchTensor")) || isLibraryType(type, NAME("DifferentialPair"));
@@ -111,14 +109,14 @@ Expr* Checker::readValue(const Type* type, Exprs& items, Span span) {
     if (items.empty())
         return defaultValue(type, span);
     Expr* item = items[0];
-    const bool isWhole = item->type->is(TypeKind::InitializerList) || item->type->hasError || isSingle(type) ||
+    const bool isWhole = isList(item) || item->type->hasError || isSingle(type) ||
                          (isStruct(type) && (isLibraryStruct(type) || !isPlainStruct(program_, type))) ||
                          (!(isShaped(type) && item->type->is(TypeKind::Scalar)) && classify(item, type));
     if (!isWhole)
         return readAggregate(type, items, span);
     items = items.subspan(1);
-    const bool needsConstructor = isStruct(type) && !item->type->is(TypeKind::InitializerList) &&
-                                  !classify(item, type) && hasOwnConstructors(program_, type);
+    const bool needsConstructor =
+        isStruct(type) && !isList(item) && !classify(item, type) && hasOwnConstructors(program_, type);
     return needsConstructor ? construct(type, {&item, 1}, item->span) : convert(item, type);
 }
 
@@ -180,6 +178,10 @@ Expr* Checker::readAggregate(const Type* type, Exprs& items, Span span) {
     return make(ExprKind::Aggregate, type, span, members);
 }
 
+Expr* Checker::untypedList(const Expr* list) {
+    return error(Code::TypeMismatch, list->span, "a list in braces has no type here; write one, as in float2(1, 2)");
+}
+
 Expr* Checker::tooMuchToFill(Span span) {
     return error(Code::LimitExceeded, span, "an initializer list can fill at most ", limit::filledElements,
                  " elements");
@@ -199,7 +201,7 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
     for (Expr* argument : arguments) {
         argument = enumAsTag(argument);
         const Type* part = withElement(program_, argument->type, element);
-        if (argument->type->is(TypeKind::InitializerList) && isMatrix)
+        if (isList(argument) && isMatrix)
             part = rowType(program_, type);
         if (!componentCount(part) || !classify(argument, part, true) || (part->is(TypeKind::Matrix) && !isMatrix))
             return nullptr;
@@ -276,7 +278,7 @@ Expr* Checker::constructStruct(const Type* type, Exprs arguments, Span span) {
     // With one argument for each field, a scalar fills a whole vector.
     const bool isMemberwise = arguments.size() <= fields.size() && std::ranges::all_of(fields, [&](Decl* field) {
                                   return field->index < arguments.size()
-                                             ? (arguments[field->index]->type->is(TypeKind::InitializerList) ||
+                                             ? (isList(arguments[field->index]) ||
                                                 classify(arguments[field->index], fieldType(program_, type, field))) &&
                                                    !field->has(Modifier::Const) &&
                                                    visibilityOf(field) >= visibilityOf(type->decl)
@@ -320,8 +322,7 @@ Expr* Checker::fromList(const Type* type, Exprs items, Span span) {
     }
     if (type->is(TypeKind::Matrix) && items.size() == 1 && items[0]->type->is(TypeKind::Scalar))
         return convert(items[0], type, true);
-    if (isShaped(type) && items.size() == 1 && !items[0]->type->is(TypeKind::InitializerList) &&
-        classify(items[0], type))
+    if (isShaped(type) && items.size() == 1 && !isList(items[0]) && classify(items[0], type))
         return convert(items[0], type);
     // A list that fits a constructor means that constructor, so a float2x2 of {1, 2} has the rows (1, 1) and (2, 2).
     if (isShaped(type)) {
@@ -350,7 +351,7 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
     const bool hasConstructor = fit.progress == Fit::Progress::Applicable;
     if (arguments.size() == 1) {
         Expr* only = arguments[0];
-        if (isShaped(type) && only->type->is(TypeKind::InitializerList) && only->operands.size() > 1)
+        if (isShaped(type) && isList(only) && only->operands.size() > 1)
             return error(Code::WrongArguments, only->span, quoted(type), " takes its elements without the braces");
         const Conversion conversion = classify(only, type, true);
         const bool prefersConstructor =
@@ -385,7 +386,9 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Span span) {
                             arguments[0]->type->arguments[1] == type->arguments[2];
     if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple) || isFirstRow)
         return fromList(type, arguments, span);
-    if (arguments.empty() && !isShaped(type))
+    const bool needsArgument =
+        numberKind(program_, type) != NumberKind::NotNumber || isEnum(type) || !constructors.candidates.empty();
+    if (arguments.empty() && !isShaped(type) && (!needsArgument || scope_->module->isLibrary))
         return fromList(type, {}, span);
     const std::string given = arguments.empty()
                                   ? "nothing"
@@ -404,7 +407,7 @@ const Type* Checker::checkInitializer(const syntax::Decl& variable, const Type* 
     }
     if (declared)
         return declared;
-    const bool hasType = value && !value->type->is(TypeKind::InitializerList) && !value->type->is(TypeKind::None);
+    const bool hasType = value && !isList(value) && !value->type->is(TypeKind::None);
     if (hasType)
         return value->type;
     value = error(Code::InvalidDeclaration, variable.nameSpan, "'", variable.name,

@@ -149,7 +149,9 @@ Conversion Checker::classify(Expr* value, const Type* to, bool isExplicit) {
     if (fit.progress != Fit::Progress::Applicable)
         return {};
     const auto stated = fit.target.decl->attribute(NAME("__implicit_conversion"))->arguments;
-    return {Kind::Constructor, fit.cost + (stated.empty() ? cost::lossy : static_cast<int>(stated[0]->integer))};
+    const bool hasCost = !stated.empty() && stated[0]->kind == syntax::ExprKind::Integer;
+    return {Kind::Constructor,
+            fit.cost + (hasCost ? static_cast<int>(stated[0]->integer % cost::impossible) : cost::lossy)};
 }
 
 bool Checker::isConvertible(const Type* from, const Type* to, bool isExplicit) {
@@ -178,8 +180,7 @@ void Checker::warnIfLossy(const Expr* value, const Type* to, int conversionCost)
 Expr* Checker::convert(Expr* value, const Type* to, bool isExplicit) {
     const Span span = value->span;
     // Classifying a list builds it, so doing both at each level of nesting would take exponential time.
-    const Conversion conversion =
-        value->type->is(TypeKind::InitializerList) ? Conversion{Kind::List} : classify(value, to, isExplicit);
+    const Conversion conversion = isList(value) ? Conversion{Kind::List} : classify(value, to, isExplicit);
     Expr* converted = nullptr;
     switch (conversion.kind) {
     case Kind::Identity: return value;

@@ -211,6 +211,10 @@ Report& Sink::add(Code code, Span span, std::string message) {
     return reports.emplace_back(Report{code, severity, span, std::move(message)});
 }
 
+void Sink::warn(Code code, Span span, std::string message) {
+    reports.push_back({code, Severity::Warning, span, std::move(message)});
+}
+
 bool isUnscopedEnum(const Decl* decl) {
     return decl->kind == DeclKind::Enum &&
            (decl->attribute(NAME("UnscopedEnum")) || decl->name.text().starts_with('$'));

@@ -14,14 +14,16 @@ namespace {
 struct Association {
     std::string_view attribute;
     std::string_view reverseAttribute;
+    std::string_view noun;
     DeclRef DerivativeInfo::* slot;
     std::optional<Derivative> derivative;
 };
 
 constexpr Association associations[] = {
-    {"ForwardDerivative", "ForwardDerivativeOf", &DerivativeInfo::forward, Derivative::Forward},
-    {"BackwardDerivative", "BackwardDerivativeOf", &DerivativeInfo::backward, Derivative::Backward},
-    {"PrimalSubstitute", "PrimalSubstituteOf", &DerivativeInfo::primalSubstitute, std::nullopt},
+    {"ForwardDerivative", "ForwardDerivativeOf", "forward derivative", &DerivativeInfo::forward, Derivative::Forward},
+    {"BackwardDerivative", "BackwardDerivativeOf", "backward derivative", &DerivativeInfo::backward,
+     Derivative::Backward},
+    {"PrimalSubstitute", "PrimalSubstituteOf", "primal substitute", &DerivativeInfo::primalSubstitute, std::nullopt},
 };
 
 const syntax::Attribute* findAttribute(const Decl& decl, std::string_view name) {
@@ -32,14 +34,28 @@ const syntax::Attribute* findAttribute(const Decl& decl, std::string_view name) 
     return nullptr;
 }
 
+bool hasMethod(const Operand& callee) {
+    return std::ranges::any_of(callee.candidates,
+                               [](const Candidate& candidate) { return isInstanceMember(candidate.reference.decl); });
+}
+
+Operand calledOn(Expr* receiver, Operand callee) {
+    for (Candidate& candidate : callee.candidates)
+        candidate.receiver = receiver;
+    return callee;
+}
+
 /// A function with exactly this signature that calls `callee`, whose parameters need conversions.
 DeclRef adapt(Program& program, Decl* original, const Signature& signature, const Operand& callee, Span span) {
     Decl* adapter = synthesize(program.arena, DeclKind::Function, original->name, original, span);
     adapter->type = signature.result;
     for (const SignatureParameter& parameter : signature.parameters)
         addParameter(program, adapter, parameter.name, parameter.type)->direction = parameter.direction;
-    synthesizeBody(program, adapter,
-                   [&](Checker& checker) { return checker.makeCall(callee, checker.parameterValues(), span); });
+    synthesizeBody(program, adapter, [&](Checker& checker) {
+        const ExprList values = checker.parameterValues();
+        const bool isMethod = signature.hasThis && hasMethod(callee);
+        return checker.makeCall(isMethod ? calledOn(values[0], callee) : callee, Exprs(values).subspan(isMethod), span);
+    });
     return identityRef(program, adapter);
 }
 
@@ -64,7 +80,7 @@ Match matchOf(Program& program, const Signature& wanted, const Expr& call, size_
     if (found.result == wanted.result &&
         std::ranges::equal(mine, theirs, {}, &SignatureParameter::type, &SignatureParameter::type))
         return Match::Exact;
-    return wanted.hasThis ? Match::None : Match::Converting;
+    return !found.hasThis || found.parameters[0].type == wanted.parameters[0].type ? Match::Converting : Match::None;
 }
 
 /// Calls `callee` as if from the derivative of `original`, and gives what that call reaches.
@@ -84,23 +100,13 @@ DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand c
         arguments.push_back(checker.make(ExprKind::Zero, parameter.type, span));
         arguments.back()->isAssignable = true;
     }
-    const auto isMethod = [](const Candidate& candidate) { return isInstanceMember(candidate.reference.decl); };
-    const std::string wanted = concat(show(signature.result), " (",
-                                      join(signature.parameters, ", ",
-                                           [](const SignatureParameter& parameter) {
-                                               return concat(parameter.direction == Direction::InOut ? "inout "
-                                                             : parameter.direction == Direction::Out ? "out "
-                                                                                                     : "",
-                                                             show(parameter.type));
-                                           }),
-                                      ")");
-    if (signature.hasThis && std::ranges::any_of(callee.candidates, isMethod)) {
-        for (Candidate& candidate : callee.candidates)
-            candidate.receiver = checker.make(ExprKind::Zero, original->thisType, span),
-            candidate.receiver->isAssignable = true;
+    if (signature.hasThis && hasMethod(callee)) {
+        callee = calledOn(checker.make(ExprKind::Zero, original->thisType, span), callee);
+        callee.candidates[0].receiver->isAssignable = true;
         arguments.erase(arguments.begin());
     }
     const Types own = identityRef(program, original).arguments.last(ownGenerics(original).size());
+    const Decl* mutating = nullptr;
     for (const bool givesGenerics : {false, true}) {
         if (givesGenerics && (own.empty() || callee.genericArguments))
             break;
@@ -116,13 +122,18 @@ DeclRef bindCustom(Program& program, Checker& checker, Decl* original, Operand c
         if (match == Match::None)
             continue;
         probe.commit();
-        return match == Match::Exact ? call->target : adapt(program, original, signature, callee, span);
+        if (association.derivative && call->hasReceiver && call->target.decl->attribute(NAME("mutating")) &&
+            !original->module->isLibrary)
+            mutating = call->target.decl;
+        else
+            return match == Match::Exact ? call->target : adapt(program, original, signature, callee, span);
     }
-    checker.error(Code::DerivativeMismatch, span, "the ",
-                  association.derivative
-                      ? association.derivative == Derivative::Forward ? "forward derivative" : "backward derivative"
-                      : "primal substitute",
-                  " of '", original->name, "' must have the signature '", wanted, "'");
+    if (mutating)
+        checker.error(Code::DerivativeMismatch, span, "the custom derivative '", mutating->name,
+                      "' cannot be [mutating]");
+    else
+        checker.error(Code::DerivativeMismatch, span, "the ", association.noun, " of '", original->name,
+                      "' must have the signature '", show(signature), "'");
     return {};
 }
 

@@ -108,9 +108,14 @@ Operand Checker::checkTuple(const syntax::Expr& syntax) {
 }
 
 Expr* Checker::checkConditional(const syntax::Expr& syntax) {
-    ExprList parts = checkAll(syntax.arguments);
+    Expr* const parts[] = {checkExpr(*syntax.arguments[0]), checkExpr(*syntax.arguments[1]),
+                           checkExpr(*syntax.arguments[2])};
     if (anyError(parts))
         return failed(syntax.span);
+    for (const size_t side : {1, 2})
+        if (const Expr* other = parts[3 - side];
+            isList(parts[side]) && (other->kind == ExprKind::Integer || isStruct(other->type)))
+            return untypedList(parts[side]);
     const Type* type = commonNumericType(program_, parts[1]->type, parts[2]->type);
     if (!type) {
         const Conversion rightward = classify(parts[1], parts[2]->type);

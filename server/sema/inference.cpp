@@ -204,12 +204,11 @@ void Inference::widenToConform(const Constraint& constraint) {
     const Type*& bound = arguments_[constraint.subject->decl->index];
     if (bindings_[constraint.subject->decl->index] != Binding::Convertible || constraint.bound->isGeneric)
         return;
-    const Type* element = isEnum(bound) ? tagType(program_, bound) : bound;
-    if (!element->is(TypeKind::Scalar) || conformsTo(program_, bound, constraint.bound))
+    if (!bound->is(TypeKind::Scalar) || conformsTo(program_, bound, constraint.bound))
         return;
-    for (const Scalar wider : {element->scalar, Scalar::I32, Scalar::U32, Scalar::F32}) {
+    for (const Scalar wider : {bound->scalar, Scalar::I32, Scalar::U32, Scalar::F32}) {
         const Type* candidate = scalarType(program_, wider);
-        const bool isImplicit = wider >= element->scalar && !(element->is(Scalar::Bool) && isFloat(wider));
+        const bool isImplicit = wider >= bound->scalar && !(bound->is(Scalar::Bool) && isFloat(wider));
         if (isImplicit && conformsTo(program_, candidate, constraint.bound)) {
             bound = candidate;
             return;

@@ -2,6 +2,7 @@
 
 #include "sema/checker.h"
 #include "sema/conformance.h"
+#include "sema/numeric.h"
 
 #include <algorithm>
 
@@ -89,22 +90,36 @@ const Type* Checker::checkPackBranch(const syntax::Expr& syntax) {
     return makeType(program_, TypeKind::Branch, {pack, ifEmpty, otherwise});
 }
 
+Expr* Checker::checkLaunchSize(const syntax::Expr& syntax) {
+    Expr* size = checkExpr(syntax);
+    const Type* type = size->type;
+    if (type->hasError)
+        return size;
+    if (!type->is(TypeKind::Vector) || componentCount(type) != 3 || !type->element()->isIntegerScalar())
+        return error(Code::TypeMismatch, size->span, "the size of a grid or block is a 'uint3', but this is ",
+                     quoted(type));
+    if (const Type* from = size->kind == ExprKind::Convert ? size->operands[0]->type : type;
+        from->is(TypeKind::Scalar) && from != type->element())
+        return error(Code::TypeMismatch, size->span, "slangc does not make a launch's ", quoted(type), " from one ",
+                     quoted(from), " here; write all three sizes, or use a variable");
+    return size;
+}
+
 Expr* Checker::checkDispatch(const syntax::Expr& dispatch, Exprs arguments, Span span) {
     if (dispatch.arguments.size() != 3)
         return error(Code::WrongArguments, dispatch.span,
                      "'__dispatch_kernel' takes a kernel, a grid size and a block size");
     const Operand kernel = checkOperand(*dispatch.arguments[0]);
-    ExprList operands = checkAll(dispatch.arguments.subspan(1));
-    const Type* extent = vectorType(program_, scalarType(program_, Scalar::U32), 3);
-    for (const Expr* size : operands)
-        if (size->type != extent && !size->type->hasError)
-            error(Code::TypeMismatch, size->span, "the size of a grid or block must be exactly 'uint3', but this is ",
-                  quoted(size->type));
+    ExprList operands{checkLaunchSize(*dispatch.arguments[1]), checkLaunchSize(*dispatch.arguments[2])};
     const Expr* call = makeCall(kernel, arguments, span);
     if (call->type->hasError)
         return failed(span);
-    if (call->kind != ExprKind::Call || !isCudaKernel(*call->target.decl))
-        return error(Code::WrongArguments, kernel.span, "only a [CUDAKernel] function can be dispatched");
+    constexpr std::string_view rule = "only a [CUDAKernel] function can be dispatched";
+    if (call->kind != ExprKind::Call || call->target.decl->kind != DeclKind::Function)
+        return error(Code::WrongArguments, kernel.span, rule);
+    if (!isCudaKernel(*call->target.decl))
+        sink_->warn(Code::KernelSignature, kernel.span,
+                    concat(rule, "; slangc accepts this, but its binding will not build"));
     operands.insert(operands.end(), call->operands.begin(), call->operands.end());
     Expr* launch = make(ExprKind::Dispatch, program_.voidType, span, operands);
     launch->target = call->target;

@@ -21,10 +21,28 @@ Decl* Checker::declareLocal(const syntax::Decl& syntax, const Type* type, Arena&
     local->state->signature = Stage::Done;
     local->state->valueStage = Stage::Done;
     local->type = type;
-    local->direction = directionOf(syntax.modifiers);
+    if (local->kind == DeclKind::Parameter)
+        local->direction = directionOf(syntax.modifiers);
     record(syntax.nameSpan, {local}, type, true);
     addLocal(local);
     return local;
+}
+
+Expr* Checker::earlyUse(Name name, Span span) {
+    // slangc sees the variables of `float a, b;` from the start of their block.
+    const auto isSeen = [&](const syntax::Decl* later) {
+        return later->name == name && later->isOneOfSeveral && later->kind == DeclKind::Variable && later->type &&
+               later->span.first > span.last && later->type->span.first > span.last;
+    };
+    for (const syntax::Stmt* block : openBlocks_)
+        for (const syntax::Stmt* statement : block->statements)
+            if (const auto later = std::ranges::find_if(statement->declarations, isSeen);
+                statement->kind == syntax::StmtKind::Declaration && later != statement->declarations.end()) {
+                sink_->add(Code::UninitializedUse, span, concat("'", name, "' is read above its declaration"))
+                    .notes.emplace_back((*later)->nameSpan, "it is declared here");
+                return make(ExprKind::Zero, checkType(*(*later)->type), span);
+            }
+    return nullptr;
 }
 
 Stmt* Checker::checkLocalVariable(const syntax::Decl& syntax) {

@@ -126,7 +126,7 @@ Expr* Checker::makeStorage(DeclRef storage, Expr* receiver, Exprs indices, Span 
 }
 
 Expr* Checker::unwrap(Expr* value) {
-    if (!isStruct(value->type) || !value->type->decl->attribute(NAME("__transparent")))
+    if (!isLibraryStruct(value->type) || !value->type->decl->attribute(NAME("__transparent")))
         return nullptr;
     const auto inner = lookupMember(program_, value->type, NAME("__value"));
     return inner.empty() ? nullptr : makeStorage(inner[0].reference, value, {}, value->span);
@@ -178,7 +178,7 @@ Operand Checker::memberOf(Operand base, Name name, Span span, Span nameSpan) {
         base.derivatives.push_back(name == NAME("fwd_diff") ? Derivative::Forward : Derivative::Backward);
         return base;
     }
-    if (base.kind == Operand::Kind::GenericType)
+    if (base.kind == Operand::Kind::GenericType || (base.kind == Operand::Kind::Functions && base.type))
         base = asOperand(typeOf(base), base.span);
     else if (base.kind == Operand::Kind::Functions)
         base = asOperand(valueOf(base));
@@ -256,6 +256,9 @@ Expr* Checker::makeIndex(Expr* base, Exprs indices, Span span) {
             if (Expr* element = makeSwizzle(base, Name(concat('_', *position)), span))
                 return element;
     std::vector<Candidate> subscripts = memberCandidates(type, base, NAME("__subscript"));
+    // The library's subscripts take a number or a vector, and a list could be either.
+    if (subscripts.size() > 1 && isLibraryStruct(type) && indices.size() == 1 && isList(indices[0]))
+        return untypedList(indices[0]);
     if (!subscripts.empty() && !isBuiltin)
         return makeCall({.kind = Operand::Kind::Functions, .candidates = std::move(subscripts), .span = span}, indices,
                         span);

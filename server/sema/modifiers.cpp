@@ -60,8 +60,13 @@ bool validateModifiers(Checker& checker, const Decl* decl) {
         return true;
     for (const ModifierRule& rule : rules)
         if (decl->has(rule.modifier) && !(rule.places.bits & placeOf(*decl))) {
-            checker.error(Code::InvalidDeclaration, decl->span, rule.word, " goes only on ", rule.places.name);
-            return false;
+            const std::string message = concat(rule.word, " goes only on ", rule.places.name);
+            // slangc does not look at the modifiers that several variables share.
+            if (decl->syntax->isOneOfSeveral)
+                checker.sink().warn(Code::InvalidDeclaration, decl->span, message);
+            else
+                checker.error(Code::InvalidDeclaration, decl->span, message);
+            return decl->syntax->isOneOfSeveral;
         }
     const std::string_view conflict = conflictIn(*decl);
     if (!conflict.empty())

@@ -276,6 +276,8 @@ Operand Checker::undefinedName(Name name, Span span) {
     if (stateOf(scope_->module).hasMissingImport || isBroken || isRepeated || hasNamelessLocal_ ||
         (isBody_ && std::ranges::any_of(scope_->parameters, isUntyped)))
         return asOperand(failed(span));
+    if (Expr* early = sink_->failures < mostRemembered ? earlyUse(name, span) : nullptr)
+        return asOperand(early);
     return reportUnknown(nullptr, name, span, concat("'", name, "' is not defined"));
 }
 

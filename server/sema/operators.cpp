@@ -188,6 +188,11 @@ Expr* Checker::makeOperator(Operator op, Exprs operands, Span span, Span operato
     if (!result)
         result = operands.size() == 1 ? builtinUnary(op, operands[0], span)
                                       : builtinBinary(op, operands[0], operands[1], span);
+    // A list beside a vector could be a vector or a scalar.
+    if (const auto list = std::ranges::find_if(operands, isList);
+        !result && list != operands.end() && std::ranges::any_of(operands, isShaped, &Expr::type) &&
+        operands[0]->kind != ExprKind::Current)
+        return untypedList(*list);
     if (!result)
         result = overloadedOperator(name, operands, span, false);
     if (result)
@@ -306,6 +311,8 @@ Expr* Checker::checkAssign(const syntax::Expr& syntax) {
         if (Expr* call = overloadedOperator(name, operands, syntax.span, isBuiltin))
             return call;
     const Type* type = operands[0]->type;
+    if (type->is(TypeKind::Scalar) && isList(operands[1]))
+        return untypedList(operands[1]);
     const bool needsOverload = (isStruct(type) || isAbstract(type) || type->is(TypeKind::Pointer))
                                    ? numberKind(program_, type) == NumberKind::NotNumber
                                    : type->is(TypeKind::Scalar) && isEnum(operands[1]->type);

@@ -154,6 +154,8 @@ Signature signatureOf(Program& program, DeclRef function, std::span<const Deriva
 
 /// As the user would write it: "float3", "TensorView<half>".
 std::string show(const Type* type);
+/// "void (inout DifferentialPair<float>, float)"
+std::string show(const Signature& signature);
 /// "float3 lerp(float3 a, float3 b, float3 t)". Without arguments, in its generic form.
 std::string show(Program& program, DeclRef reference);
 /// The function whose body this is, or null.

@@ -7,6 +7,8 @@
 namespace slanglens::sema {
 namespace {
 
+constexpr std::string_view directions[] = {"", "out ", "inout ", "__ref ", "__constref "};
+
 std::string showList(Types types) {
     return join(types, ", ", [](const Type* type) { return show(type); });
 }
@@ -62,7 +64,6 @@ std::string showGenerics(Program& program, DeclRef reference) {
 }
 
 std::string showParameter(Program& program, Decl* parameter, DeclRef context) {
-    constexpr std::string_view directions[] = {"", "out ", "inout ", "__ref ", "__constref "};
     std::string text =
         concat(parameter->has(Modifier::NoDiff) ? "no_diff " : "", directions[static_cast<int>(parameter->direction)],
                show(substitute(program, parameter->type, context)), ' ', parameter->name);
@@ -117,6 +118,13 @@ std::string show(const Type* type) {
     case TypeKind::InitializerList: return "{...}";
     }
     return {};
+}
+
+std::string show(const Signature& signature) {
+    const auto showOne = [](const SignatureParameter& parameter) {
+        return concat(directions[static_cast<int>(parameter.direction)], show(parameter.type));
+    };
+    return concat(show(signature.result), " (", join(signature.parameters, ", ", showOne), ')');
 }
 
 std::string show(Program& program, DeclRef reference) {

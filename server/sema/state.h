@@ -38,6 +38,8 @@ struct Sink {
     uint32_t failures = 0;
 
     Report& add(Code code, Span span, std::string message);
+    /// For a mistake that slangc lets pass: a warning, whatever the code's usual severity.
+    void warn(Code code, Span span, std::string message);
 };
 
 enum class Stage : uint8_t { Pending, Working, Done };

@@ -24,15 +24,17 @@ const Expr* unusedResult(const Expr* value) {
     return nullptr;
 }
 
-/// Whether a differentiable function would return a real number as an integer or a bool.
-bool dropsDerivativeSilently(Program& program, Decl* function, const Type* returned) {
-    if (!function->syntax || function->module->isLibrary || numberKind(program, returned) != NumberKind::Float)
+/// Whether a differentiable function would return a value that has a derivative as a result that has none.
+bool dropsDerivativeSilently(Program& program, Decl* function, const Expr& returned) {
+    if (!function->syntax || function->module->isLibrary)
         return false;
     const NumberKind wanted = numberKind(program, function->type);
-    if (wanted != NumberKind::Integer && wanted != NumberKind::Bool)
+    const bool isFromNoDiff = returned.kind == ExprKind::Call && returned.target.decl->has(Modifier::NoDiff);
+    if (!(function->has(Modifier::NoDiff) || wanted == NumberKind::Integer || wanted == NumberKind::Bool) ||
+        isFromNoDiff)
         return false;
     const DerivativeInfo& info = derivativeInfoOf(program, function);
-    return info.isForward && !info.forward && !info.backward;
+    return info.isForward && !info.forward && !info.backward && differentialOf(program, returned.type);
 }
 
 /// The operand that the text of an expression starts with, or null.
@@ -51,9 +53,12 @@ bool isNameWith(const syntax::Expr& expr, std::initializer_list<syntax::ExprKind
 }
 
 /// slangc takes a statement that starts with `a * b` or `a < ` for a declaration, whatever `a` is.
-bool startsLikeDeclaration(const syntax::Expr& whole) {
+bool startsLikeDeclaration(const syntax::Expr& whole, const std::map<const syntax::Expr*, bool>& readings) {
     using enum syntax::ExprKind;
     for (const syntax::Expr* expr = &whole; expr; expr = leadingOperand(*expr)) {
+        if (const auto isGeneric = expr->kind == Ambiguous ? readings.find(expr->arguments[0]) : readings.end();
+            isGeneric != readings.end())
+            expr = isGeneric->second ? expr->left : expr->right;
         if (expr->kind == Binary && expr->op == Operator::Less && isNameWith(*expr->left, {Member}))
             return true;
         if (expr->kind == Binary && expr->op == Operator::Multiply && isNameWith(*expr->left, {Member, Index}))
@@ -67,8 +72,10 @@ bool startsLikeDeclaration(const syntax::Expr& whole) {
 Stmt* Checker::checkBlock(const syntax::Stmt& syntax) {
     const LocalScope scope(*this);
     std::vector<Stmt*> statements;
+    openBlocks_.push_back(&syntax);
     for (const syntax::Stmt* statement : syntax.statements)
         checkInto(*statement, statements);
+    openBlocks_.pop_back();
     return makeBlock(syntax.span, statements);
 }
 
@@ -142,8 +149,7 @@ Expr* Checker::checkDiscarded(const syntax::Expr& syntax) {
     if (const Expr* call = unusedResult(value))
         error(Code::InvalidStatement, call->span, "the result of '", call->target.decl->name,
               "' must be used, since it is [NoDiscard]");
-    return value->type->is(TypeKind::InitializerList) ? make(ExprKind::Sequence, program_.voidType, syntax.span)
-                                                      : value;
+    return isList(value) ? make(ExprKind::Sequence, program_.voidType, syntax.span) : value;
 }
 
 Stmt* Checker::checkIfLet(const syntax::Stmt& syntax) {
@@ -333,9 +339,13 @@ Stmt* Checker::makeReturn(Expr* value, Span span) {
     }
     if (!value && !result->is(TypeKind::Void) && !result->hasError)
         value = error(Code::TypeMismatch, span, "'return' needs a value of type ", quoted(result));
-    if (isOwn && value && dropsDerivativeSilently(program_, scope_, value->type))
-        value = error(Code::TypeMismatch, value->span, "a differentiable function does not convert its result from ",
-                      quoted(value->type), " to ", quoted(result), "; convert it explicitly");
+    if (isOwn && value && dropsDerivativeSilently(program_, scope_, *value))
+        value =
+            scope_->has(Modifier::NoDiff)
+                ? error(Code::TypeMismatch, value->span, "slangc does not let a differentiable function return a ",
+                        quoted(value->type), " as 'no_diff'; leave 'no_diff' out, and return 'detach' of it")
+                : error(Code::TypeMismatch, value->span, "a differentiable function does not convert its result from ",
+                        quoted(value->type), " to ", quoted(result), "; convert it explicitly");
     if (value && result->is(TypeKind::Void) && value->type->is(TypeKind::Void))
         return makeBlock(span, {makeStmt(StmtKind::Expression, span, value), makeStmt(StmtKind::Return, span)});
     return makeStmt(StmtKind::Return, span, value ? convert(value, result) : nullptr);
@@ -407,7 +417,7 @@ Stmt* Checker::checkStmt(const syntax::Stmt& syntax) {
     case Written::Block: return checkBlock(syntax);
     case Written::Expression: {
         Expr* value = checkDiscarded(*syntax.value);
-        if (!value->type->hasError && startsLikeDeclaration(*syntax.value))
+        if (!value->type->hasError && startsLikeDeclaration(*syntax.value, readings_))
             error(Code::InvalidStatement, syntax.span, "this value is not used; is an '=' missing?");
         return makeStmt(StmtKind::Expression, syntax.span, value);
     }

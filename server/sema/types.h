@@ -30,6 +30,7 @@ const Type* namedType(Program& program, DeclRef reference);
 const Type* selfType(Program& program, Decl* container);
 
 inline DeclRef refOf(const Type* type) { return {type->decl, type->arguments}; }
+inline bool isLibraryStruct(const Type* type) { return isStruct(type) && type->decl->module->isLibrary; }
 /// It stands for a type that is not known here.
 inline bool isAbstract(const Type* type) {
     return type->is(TypeKind::Parameter) || type->is(TypeKind::Associated) || type->is(TypeKind::Each) ||

@@ -34,7 +34,7 @@ bool holds(Program& program, const Type* type, Predicate isWanted, Set<const Typ
         return true;
     if (type->is(TypeKind::Array) || isStructuredBuffer(type))
         return holds(program, type->element(), isWanted, seen);
-    if (!isStruct(type) || type->decl->module->isLibrary || !seen.insert(type).second ||
+    if (!isStruct(type) || isLibraryStruct(type) || !seen.insert(type).second ||
         nestingOf(program, type).kind == Nesting::Kind::Refused || guard.isSpent())
         return false;
     return std::ranges::any_of(fieldsOf(program, type->decl), [&](Decl* field) {

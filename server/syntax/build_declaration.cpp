@@ -76,6 +76,8 @@ void Builder::addDecoration(Node node, Decorations& decorations) {
         const bool mayRepeat = word.modifiers.has(Modifier::NoDiff) || word.modifiers.has(Modifier::Graphics);
         if (word.modifiers.bits && !mayRepeat && std::ranges::count(decorations.words, &word))
             report(Code::SyntaxError, node.first().token, concat('\'', word.text, "' is written twice"));
+        else if (word.modifiers.has(Modifier::Out) && decorations.modifiers.has(Modifier::Out))
+            report(Code::SyntaxError, node.first().token, "write 'out' or 'inout', not both");
         decorations.words.push_back(&word);
         decorations.modifiers.bits |= word.modifiers.bits;
         if (word.role == WordRole::PackKeyword)
@@ -337,11 +339,16 @@ Decl* Builder::accessor(Node node, const Decorations& decorations) {
 
 void Builder::declarators(DeclKind kind, Node node, const Decorations& decorations, Decls& out) {
     const Expr* type = declaredType(node, decorations, out);
+    Decl* previous = nullptr;
     for (const Node part : node) {
-        if (part.is(Rule::modifier))
+        if (part.is(Rule::modifier)) {
             type = modifiedType(part, type);
-        else if (part.is(Rule::declarator) || part.is(Rule::pointer_declarator))
-            out.push_back(declarator(kind, part, type, decorations));
+        } else if (part.is(Rule::declarator) || part.is(Rule::pointer_declarator)) {
+            Decl* decl = declarator(kind, part, type, decorations);
+            if (previous)
+                previous->isOneOfSeveral = decl->isOneOfSeveral = true;
+            out.push_back(previous = decl);
+        }
     }
 }
 

@@ -220,6 +220,8 @@ struct Decl {
     bool isForward = false;
     /// A syntax error lies in the declaration's own tokens, so members or parameters may be missing.
     bool isBroken = false;
+    /// It shares its type and modifiers with others, as in `float a, b;`.
+    bool isOneOfSeveral = false;
     /// An anonymous struct or enum gets a name that no user can write, starting with '$'.
     Name name;
     /// `: SV_DispatchThreadID`

@@ -50,15 +50,15 @@ float ofPack<each T>(expand each T values) { return 1; }
 [Differentiable] void toTensor(float x, TensorView<float> t) { t[0] = x; }
 [Differentiable] void toField(float x, inout Mixed m) { m.a = x; }
 
-[Differentiable] void openEnded(int n) { for (int i = 0; i < n; i++) {} } // error: unbounded-loop
-[Differentiable] void whileLoop(int n) { while (n > 0) n--; } // error: unbounded-loop
-[Differentiable] void otherVariable(int j) { for (int i = 0; j < 5; i++) {} } // error: unbounded-loop
-[Differentiable] void changedInside(int n) { for (int i = 0; i < 5; i++) i += n; } // error: unbounded-loop
-[Differentiable] void endless() { for (int i = 0; i < 3;) {} } // warning: unbounded-loop
-[Differentiable] void mixedSigns() { for (int i = 0; i < 3u; i++) {} } // error: unbounded-loop
-[Differentiable] void counted() { for (int i = 0; i < 4; i += 2) {} for (uint i = 4; 0 < i; i--) {} }
-[Differentiable] void bounded(int n) { [MaxIters(8)] while (n > 0) n--; }
-[Differentiable] void runsOnce(int n) { do { n++; } while (false); while (n > 0) break; }
+[Differentiable] void openEnded(float x, int n) { for (int i = 0; i < n; i++) {} } // error: unbounded-loop
+[Differentiable] void whileLoop(float x, int n) { while (n > 0) n--; } // error: unbounded-loop
+[Differentiable] void otherVariable(float x, int j) { for (int i = 0; j < 5; i++) {} } // error: unbounded-loop
+[Differentiable] void changedInside(float x, int n) { for (int i = 0; i < 5; i++) i += n; } // error: unbounded-loop
+[Differentiable] void endless(float x) { for (int i = 0; i < 3;) {} } // warning: unbounded-loop
+[Differentiable] void mixedSigns(float x) { for (int i = 0; i < 3u; i++) {} } // error: unbounded-loop
+[Differentiable] void counted(float x) { for (int i = 0; i < 4; i += 2) {} for (uint i = 4; 0 < i; i--) {} }
+[Differentiable] void bounded(float x, int n) { [MaxIters(8)] while (n > 0) n--; }
+[Differentiable] void runsOnce(float x, int n) { do { n++; } while (false); while (n > 0) break; }
 
 struct Outer<T>
 {
@@ -80,3 +80,6 @@ struct Outer<T>
 
 [Differentiable] [TreatAsDifferentiable] float undecided(float x) { return x; }
 [Differentiable] float asksUndecided(float x) { return undecided(x); } // error: non-differentiable-call
+
+// With no real number in it, there is nothing to differentiate.
+[Differentiable] uint mix(uint seed, uint rounds) { for (uint i = 0; i < rounds; i++) seed = seed * 5 + 1; return seed; }

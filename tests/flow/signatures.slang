@@ -34,5 +34,8 @@ uint lane() { return WaveGetLaneIndex(); }
 [CUDAKernel] [Differentiable] void noOutput(DiffTensorView x, TensorView<float> y) { y[0] = x[0]; } // warning: no-gradient-path
 [CUDAKernel] [Differentiable] void throughCall(DiffTensorView x, DiffTensorView y) { y.storeOnce(0, read(x)); }
 
-uint unmarked(TorchTensor<float> t) { return t.size(0); } // error: host-only
-[CudaHost] uint marked(TorchTensor<float> t) { return t.size(0); }
+uint unmarked(TorchTensor<float> t) { return t.size(0); }
+[TorchEntryPoint] uint callsUnmarked(TorchTensor<float> t) { return unmarked(t); }
+[Differentiable] float derived(float x, TorchTensor<float> t) { return x * t.size(0); } // error: host-only
+[Differentiable] float allocating(float x) { let t = TorchTensor<float>.alloc(1); return x; } // error: host-only
+[Differentiable] [CudaHost] float marked(float x, TorchTensor<float> t) { return x * t.size(0); }

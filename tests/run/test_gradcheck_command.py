@@ -165,7 +165,7 @@ def test_hand_written_host_functions(slanglens):
         [CudaHost] TorchTensor<float> product(TorchTensor<float> a, TorchTensor<float> b, float k)
         {
             var c = TorchTensor<float>.emptyLike(a);
-            __dispatch_kernel(multiply, uint3(1), uint3(a.size(0), 1, 1))(a, b, k, c);
+            __dispatch_kernel(multiply, uint3(1u), uint3(a.size(0), 1, 1))(a, b, k, c);
             return c;
         }
         [TorchEntryPoint] TorchTensor<float> square(TorchTensor<float> x) { return product(x, x, 1); }

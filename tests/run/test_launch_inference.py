@@ -137,7 +137,7 @@ def test_a_host_function_shapes_its_arguments_by_the_kernels_it_dispatches(slang
         [TorchEntryPoint] TorchTensor<float3> f(TorchTensor<float3> like)
         {
             var y = TorchTensor<float3>.zerosLike(like);
-            __dispatch_kernel(fill, uint3(1), uint3(like.size(0), like.size(1), 1))(y);
+            __dispatch_kernel(fill, uint3(1u), uint3(like.size(0), like.size(1), 1))(y);
             return y;
         }
     """

@@ -148,7 +148,7 @@ def test_the_text_puts_each_value_beside_its_line(slanglens):
 def test_a_dispatched_kernel_keeps_its_culprit(slanglens):
     source = """
         [CUDAKernel] void fill(TensorView<int> t) { t[min(cudaThreadIdx().x, 5)] = cudaThreadIdx().x; }
-        [TorchEntryPoint] void host(TorchTensor<int> t) { __dispatch_kernel(fill, uint3(1), uint3(7, 1, 1))(t); }
+        [TorchEntryPoint] void host(TorchTensor<int> t) { __dispatch_kernel(fill, uint3(1u), uint3(7, 1, 1))(t); }
     """
     (culprit,) = slanglens.run(source, "host(t = zeros(6))").json["runs"][0]["culprits"]
     assert [culprit[key] for key in ("code", "line", "thread")] == ["data-race", 1, [6, 0, 0]]

@@ -135,7 +135,7 @@ def test_a_host_function_allocates_unsigned_tensors(slanglens):
 def test_a_dispatch_that_cuda_would_refuse(slanglens):
     source = """
         [CUDAKernel] void kernel(TensorView<int> t) { t[0] = 1; }
-        [TorchEntryPoint] void host(TorchTensor<int> t) { __dispatch_kernel(kernel, uint3(1), uint3(16))(t); }
+        [TorchEntryPoint] void host(TorchTensor<int> t) { __dispatch_kernel(kernel, uint3(1u), uint3(16u))(t); }
     """
     result = slanglens.run(source, "host(t = [0])")
     assert "has 4096 threads" in result.errors[0]["message"]

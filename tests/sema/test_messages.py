@@ -32,6 +32,8 @@ def only_error(slanglens, source):
         ("void f(Particle a) {} void g(Particle a, Particle b) {}", "'Particle' is not defined"),
         ("struct S { struct __init {}; }; static S s = S(1);", "the constructor of 'S' takes 0 arguments, not 1"),
         ("void g(int a) {} void f() { g(1, 2); }", "'g' takes 1 argument, not 2"),
+        ("void f(out inout float x) {}", "write 'out' or 'inout', not both"),
+        ("void f(float a, float b) { a < b >= 0 ? a : b; }", "this value is not used; is an '=' missing?"),
         ("void f() { int n = float3; }", "'float3' is a type, not a value"),
     ],
 )
@@ -202,3 +204,18 @@ def test_a_custom_derivative_may_convert_its_arguments(slanglens):
 def test_a_declaration_under_an_if_outlives_it(slanglens, condition, value):
     source = "float f(bool b, float x) { if (b) const float twice = 2 * x; return twice; }"
     assert float(slanglens.run(source, f"f(b = {condition}, x = 3)").values["return"]) == value
+
+
+@pytest.mark.parametrize("use", ["true ? expand each empty : 1", "__dispatch_kernel(k, expand each empty, uint3(1u))()"])
+def test_an_empty_pack_is_not_one_value(slanglens, use):
+    source = f"[CUDAKernel] void k() {{}} void f(Tuple<> empty) {{ {use}; }}"
+    assert only_error(slanglens, source)["code"] == "type-mismatch"
+
+
+def test_the_library_s_own_attributes_do_nothing_for_users(slanglens):
+    source = """
+        [__legacy] void old() {}
+        [__transparent] struct Box { float __value; };
+        float f(Box box) { old(); return box + 1; }
+    """
+    assert only_error(slanglens, source)["code"] == "invalid-operands"

@@ -21,3 +21,10 @@ struct Own<T : IFloat> : IDifferentiable { typealias Differential = Own<T>; T x;
 
 [Differentiable] int truncated(float x) { return x; } // error: type-mismatch
 [Differentiable] int cast(float x) { return int(x); }
+
+struct Counter
+{
+    int calls;
+    [BackwardDerivative(counting)] float counted(float x) { return x; } // error: derivative-mismatch
+    [mutating] void counting(inout DifferentialPair<float> x, float result) { calls++; }
+}

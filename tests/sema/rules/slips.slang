@@ -51,3 +51,52 @@ float unbraced(bool isReady)
 }
 
 half2 half2(bool on, bool off, bool other) { return half2(1, 0); }
+
+void empties(Flag flag)
+{
+    float nothing = float(); // error: wrong-arguments
+    Flag unset = Flag(); // error: wrong-arguments
+    float bounded = clamp(flag, 0.0, 1.0); // error: wrong-arguments
+}
+
+void lists(float x, float2 v, Point p, TensorView<float> t)
+{
+    x = x * {} + ({} - x);
+    v += { 1, 2 };
+    v = x > 0 ? v : { 1, 2 };
+    v = v * { 1, 2 }; // error: type-mismatch
+    x *= {}; // error: type-mismatch
+    x = x > 0 ? {} : 1; // error: type-mismatch
+    p = x > 0 ? p : {}; // error: type-mismatch
+    x = t[{ 1, 2 }]; // error: type-mismatch
+}
+
+// slangc treats the variables of one declaration more loosely than a single one.
+float several(float x)
+{
+    float early = x * late; // warning: uninitialized-use
+    float late = 1, later = 2;
+    const out float first = 1, // warning: invalid-declaration
+        second = 2; // warning: invalid-declaration
+    float tooEarly = x * single; // error: undefined-name
+    float single = 1;
+    return early + first;
+}
+
+void helper() {}
+
+[TorchEntryPoint]
+void launches(uint count, int3 signedSize)
+{
+    let one = uint3(1);
+    __dispatch_kernel(work, uint3(count), signedSize)();
+    __dispatch_kernel(work, one, uint3(32))(); // error: type-mismatch
+    __dispatch_kernel(helper, one, one)(); // warning: kernel-signature
+}
+
+[Differentiable] no_diff float dropped(float x) { return x; } // error: type-mismatch
+no_diff float constant() { return 1.0; }
+[Differentiable] no_diff float passedOn(float x) { return constant(); }
+
+bool double(float3 v) { return true; }
+static double.Differential step = 1;
