@@ -15,7 +15,9 @@ constexpr CodeInfo codes[] = {
 auto orderKey(const Diagnostic& diagnostic) {
     const SourceRange& range = diagnostic.range;
     const std::string_view path = range.file ? std::string_view(range.file->path()) : std::string_view();
-    return std::tuple(path, range.begin, diagnostic.code, std::string_view(diagnostic.message));
+    // A broken project file may be the cause of all the others.
+    return std::tuple(diagnostic.code != Code::BadProjectFile, path, range.begin, diagnostic.code,
+                      std::string_view(diagnostic.message));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <vector>
 
@@ -38,6 +39,39 @@ size_t editDistance(std::string_view a, std::string_view b, size_t most) {
 }
 
 } // namespace
+
+bool isNameCharacter(char character) {
+    const auto byte = static_cast<unsigned char>(character);
+    return std::isalnum(byte) || byte == '_' || byte >= 0x80;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
+    std::string result;
+    for (size_t at = 0; (at = text.find(old)) != std::string_view::npos; text.remove_prefix(at + old.size()))
+        append(result, text.substr(0, at), replacement);
+    return result += text;
+}
+
+std::string percentEscape(char byte) {
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    return concat('%', digits[byte >> 4 & 15], digits[byte & 15]);
+}
+
+std::string percentEncoded(std::string_view text, std::string_view kept) {
+    std::string encoded;
+    for (const char byte : text)
+        if (std::isalnum(static_cast<unsigned char>(byte)) || kept.find(byte) != std::string_view::npos)
+            encoded += byte;
+        else
+            encoded += percentEscape(byte);
+    return encoded;
+}
 
 std::string counted(size_t count, std::string_view singular, std::string_view plural) {
     if (count == 1)

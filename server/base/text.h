@@ -42,6 +42,17 @@ std::string join(const Range& range, std::string_view separator, Show show) {
     return out;
 }
 
+constexpr bool isDigit(char character) { return character >= '0' && character <= '9'; }
+/// A letter, a digit, `_`, or any byte beyond ASCII.
+bool isNameCharacter(char character);
+/// Without the blanks and line endings at its two ends.
+std::string_view trimmed(std::string_view text);
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement);
+/// "%20"
+std::string percentEscape(char byte);
+/// Escapes all but letters, digits and the characters in `kept`.
+std::string percentEncoded(std::string_view text, std::string_view kept);
+
 /// "1 index", "2 indices". Without `plural`, an s is added.
 std::string counted(size_t count, std::string_view singular, std::string_view plural = {});
 

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/paths.h"
-#include "platform/platform.h"
+#include "platform/threads.h"
 #include "run/comments.h"
 #include "workspace/levels.h"
 #include "workspace/workspace.h"
@@ -60,23 +60,39 @@ std::vector<CheckedFile> checkAll(const std::vector<InputFile>& inputs, const wo
     return checked;
 }
 
-} // namespace
-
-int check(const Options& options) {
-    Outcome outcome;
-    const std::vector<InputFile> inputs = findInputs(options.paths, outcome.diagnostics);
-    const std::vector<CheckedFile> checked = checkAll(inputs, options.reading);
+/// A file that another includes has been checked there, and need not stand alone.
+std::vector<const CheckedFile*> standingAlone(const std::vector<InputFile>& inputs,
+                                              const std::vector<CheckedFile>& checked) {
     Set<std::string> included;
     Set<std::string> trusted;
     for (const CheckedFile& file : checked) {
         included.insert(file.included.begin(), file.included.end());
         trusted.insert(file.trusted.begin(), file.trusted.end());
     }
-    // A file that another includes has been checked there, and need not stand alone.
-    for (size_t i = 0; i < inputs.size(); ++i)
-        if (const std::string path = displayPath(inputs[i].path);
-            inputs[i].isNamed || !included.contains(path) || trusted.contains(path))
-            outcome.add(checked[i].diagnostics);
+    std::vector<const CheckedFile*> alone;
+    Set<std::string> covered;
+    // What is left for the second round is included only from a cycle of includes.
+    for (const bool takesRest : {false, true})
+        for (size_t i = 0; i < inputs.size(); ++i) {
+            const std::string path = displayPath(inputs[i].path);
+            if (takesRest ? covered.contains(path)
+                          : !inputs[i].isNamed && included.contains(path) && !trusted.contains(path))
+                continue;
+            alone.push_back(&checked[i]);
+            covered.insert(path);
+            covered.insert(checked[i].included.begin(), checked[i].included.end());
+        }
+    return alone;
+}
+
+} // namespace
+
+int check(const Options& options) {
+    Outcome outcome;
+    const std::vector<InputFile> inputs = findInputs(options.paths, outcome.diagnostics);
+    const std::vector<CheckedFile> checked = checkAll(inputs, options.reading);
+    for (const CheckedFile* file : standingAlone(inputs, checked))
+        outcome.add(file->diagnostics);
     outcome.summary = concat("checked ", counted(inputs.size(), "file"));
     return finish(std::move(outcome), options);
 }

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/paths.h"
 #include "platform/files.h"
-#include "platform/platform.h"
+#include "platform/threads.h"
 
 #include <algorithm>
 #include <atomic>

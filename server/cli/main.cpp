@@ -1,6 +1,8 @@
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "lsp/server.h"
-#include "platform/platform.h"
+#include "platform/process.h"
+#include "platform/threads.h"
 #include "run/worker.h"
 
 namespace slanglens::cli {
@@ -23,6 +25,15 @@ int perform(const Options& options) {
     return WrongOptions;
 }
 
+int performOrExplain(const Options& options) {
+    try {
+        return perform(options);
+    } catch (const std::bad_alloc&) {
+        return finish({{Diagnostic(Code::LimitExceeded, SourceRange{}, "there is not enough memory to go on")}},
+                      options, options.format == Format::Json && options.command != Command::Lsp ? stdout : stderr);
+    }
+}
+
 } // namespace
 } // namespace slanglens::cli
 
@@ -31,5 +42,5 @@ int main(int count, char** words) {
     const auto parsed = cli::parseOptions(count, words);
     if (const int* status = std::get_if<int>(&parsed))
         return *status;
-    platform::runOnLargeStacks(1, [&] { platform::exitNow(cli::perform(std::get<cli::Options>(parsed))); });
+    platform::runOnLargeStacks(1, [&] { platform::exitNow(cli::performOrExplain(std::get<cli::Options>(parsed))); });
 }

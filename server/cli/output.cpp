@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/paths.h"
 #include "ir/launch.h"
-#include "platform/platform.h"
+#include "platform/terminal.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -27,12 +27,6 @@ bool isControl(std::string_view character) {
         return (character[0] < ' ' && character != "\n" && character != "\t") || character == "\x7F";
     // The second set of controls; separators of lines; marks that reverse the direction of writing.
     return isIn("\xC2\x80", "\xC2\x9F") || isIn("\xE2\x80\xA8", "\xE2\x80\xAE") || isIn("\xE2\x81\xA6", "\xE2\x81\xA9");
-}
-
-std::string replaced(std::string text, std::string_view old, std::string_view with) {
-    for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size())
-        text.replace(at, old.size(), with);
-    return text;
 }
 
 size_t characterStart(std::string_view text, size_t offset) {
@@ -126,11 +120,6 @@ Place::Place(const SourceRange& range, uint32_t offset) {
 }
 
 void print(std::string_view text, std::FILE* stream) { std::fwrite(text.data(), 1, text.size(), stream); }
-
-std::string percentEscape(char byte) {
-    constexpr std::string_view digits = "0123456789ABCDEF";
-    return concat('%', digits[byte >> 4 & 15], digits[byte & 15]);
-}
 
 std::string printable(std::string_view text) {
     const bool isAscii = std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });

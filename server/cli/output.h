@@ -35,8 +35,6 @@ struct Place {
     uint32_t column = 1;
 };
 
-/// "%20"
-std::string percentEscape(char byte);
 /// Bytes that are not UTF-8 are replaced.
 std::string asUtf8(std::string_view text);
 /// So are control characters, so that no text of a user's file can steer the terminal or be shown in another order.

@@ -82,13 +82,7 @@ Json reportObject(const run::Report& report) {
 }
 
 std::string uriOf(const std::string& path) {
-    std::string uri = path.starts_with('/') ? "file://" : "";
-    for (const char character : path) {
-        const bool isPlain = std::isalnum(static_cast<unsigned char>(character)) ||
-                             std::string_view("/-._~").find(character) != std::string_view::npos;
-        uri += isPlain ? std::string(1, character) : percentEscape(character);
-    }
-    return uri;
+    return (path.starts_with('/') ? "file://" : "") + percentEncoded(path, "/-._~");
 }
 
 /// In a SARIF message, brackets would make a link and braces a placeholder.

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "platform/platform.h"
+#include "platform/process.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -57,9 +57,14 @@ std::vector<InputFile> findInputs(const std::vector<std::string>& paths, Diagnos
         else
             inputs.push_back({path, true});
     }
-    Set<std::string> seen;
-    std::erase_if(inputs, [&](const InputFile& input) { return !seen.insert(displayPath(input.path)).second; });
-    return inputs;
+    Map<std::string, size_t> positions;
+    std::vector<InputFile> distinct;
+    for (const InputFile& input : inputs)
+        if (const auto [first, isNew] = positions.try_emplace(displayPath(input.path), distinct.size()); isNew)
+            distinct.push_back(input);
+        else
+            distinct[first->second].isNamed |= input.isNamed;
+    return distinct;
 }
 
 std::string displayPath(const std::string& path) {

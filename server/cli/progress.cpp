@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/output.h"
-#include "platform/system.h"
+#include "platform/terminal.h"
 
 #include <atomic>
 #include <condition_variable>

@@ -6,7 +6,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "platform/files.h"
-#include "platform/platform.h"
 
 #include <algorithm>
 

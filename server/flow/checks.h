@@ -13,6 +13,10 @@ void checkSignature(Program& program, Decl& function, Findings& findings);
 void checkInitialization(const Function& function, Findings& findings);
 /// In a [Differentiable] function: derivatives that are lost, and loops without a bound.
 void checkDerivatives(const Function& function, Findings& findings);
+/// Whether the module has a differentiable type, or has or calls a function with a derivative, such as `sin`. slangc
+/// skips some of its checks in a module that does not.
+bool involvesDerivatives(Program& program, sema::Module& module);
+
 /// Expressions that are wrong or suspect wherever they stand.
 void checkExpressions(const Function& function, Findings& findings);
 /// Guards that let an index reach a tensor's size.

@@ -46,7 +46,8 @@ public:
                                      "'[ForceUnroll]'",
                                      {},
                                      {},
-                                     isEndless(program_, stmt)});
+                                     isEndless(program_, stmt),
+                                     true});
         });
     }
 
@@ -117,7 +118,9 @@ private:
         case ExprKind::Variable: {
             const Decl& variable = *expr.target.decl;
             const bool isOutput = variable.direction == Direction::Out && !variable.has(Modifier::NoDiff);
-            return isOwn(variable) ? get(&variable) | (isOutput ? carries : 0) : varies;
+            // slangc takes whatever it loads from a variable in memory to have a derivative.
+            const bool isLoaded = variable.kind == DeclKind::Variable && inMemory_.contains(&variable);
+            return isOwn(variable) ? get(&variable) | (isOutput || isLoaded ? carries : 0) : varies;
         }
         case ExprKind::This: return get(&function.decl);
         case ExprKind::Current: return current_;
@@ -212,7 +215,7 @@ private:
     }
 
     Bits suspect(const Expr& call, Decl& callee, Bits inputs) {
-        if (!(inputs & varies) || (isLibrary(callee) && callee.attribute(NAME("__primitive")) && isBitCast(callee)))
+        if (!(inputs & varies) || (isLibrary(callee) && callee.isBitCast()))
             return 0;
         const auto known = std::ranges::find(suspects_, &call, &Suspect::call);
         const auto index = static_cast<size_t>(known - suspects_.begin());
@@ -223,10 +226,6 @@ private:
         suspects_[index].dropsDerivative |= (inputs & carries) != 0;
         // Whoever wants this call's derivative wants its arguments' too.
         return directly(index) | (inputs & ~carries);
-    }
-
-    static bool isBitCast(const Decl& primitive) {
-        return primitive.attribute(NAME("__primitive"))->arguments[0]->name == NAME("reinterpret");
     }
 
     Bits assign(const Expr& expr) {
@@ -368,39 +367,39 @@ private:
     const Expr* excused_ = nullptr;
 };
 
-/// Whether the function takes, gives or works out a value of such a type.
-bool touches(const Function& function, const std::function<bool(const Type*)>& isWanted) {
-    const Decl& decl = function.decl;
-    bool found = isWanted(decl.type) || (decl.thisType && isWanted(decl.thisType)) ||
-                 std::ranges::any_of(decl.parameters, isWanted, &Decl::type);
-    forEachExpr(function.body, [&](const Expr& expr) { found = found || isWanted(expr.type); });
-    return found;
-}
-
-/// A derivative is device code, whatever calls it.
-void checkHostTensors(const Function& function, Findings& findings) {
-    const Decl& decl = function.decl;
-    const bool isHost = isHostEntry(decl) || decl.attribute(NAME("CudaHost")) || decl.attribute(NAME("CUDAHost"));
-    if (!isHost && !isKernel(decl) &&
-        touches(function, [](const Type* type) { return sema::isLibraryType(type, NAME("TorchTensor")); }))
-        findings.push_back({Code::HostOnly, decl.span,
-                            concat("a 'TorchTensor' lives only on the host, so the differentiable '", displayName(decl),
-                                   "' must be [TorchEntryPoint] or [CudaHost]")});
-}
-
 int genericDepth(const Decl* decl) {
     return decl ? genericDepth(decl->parent) + (decl->syntax && !decl->syntax->genericParameters.empty() ? 1 : 0) : 0;
 }
 
 } // namespace
 
-void checkDerivatives(const Function& function, Findings& findings) {
-    const auto hasDerivative = [&](const Type* type) {
-        return sema::differentialOf(function.program, type) != nullptr;
+bool involvesDerivatives(Program& program, sema::Module& module) {
+    const auto isDifferentiable = [&](const Type* type) { return type && sema::differentialOf(program, type); };
+    const auto callsForDerivative = [&](const Expr* call) {
+        return isLibraryMember(*call, NAME("DiffTensorView")) ||
+               (isDifferentiable(call->type) && sema::derivativeInfoOf(program, call->target.decl).isForward);
     };
-    if (!hasDifferentiableAttribute(function.decl) || !touches(function, hasDerivative))
+    const auto involves = [&](Decl* function) {
+        const sema::Body* body = sema::bodyOf(program, sema::resolve(program, function));
+        bool found = body && std::ranges::any_of(body->calls, callsForDerivative);
+        if (body && hasDifferentiableAttribute(*function)) {
+            found |= std::ranges::any_of(function->parameters, isDifferentiable, &Decl::type);
+            forEachExpr(*body->root, [&](const Expr& expr) { found = found || isDifferentiable(expr.type); });
+        }
+        return found;
+    };
+    const auto isDifferentiableStruct = [&](Decl* decl) {
+        return decl->kind == DeclKind::Struct &&
+               isDifferentiable(sema::intern(program, {.kind = TypeKind::Nominal, .decl = decl}));
+    };
+    return std::ranges::any_of(sema::functionsOf(module), involves) ||
+           std::ranges::any_of(module.root->members,
+                               [&](Decl* decl) { return decl->generics.empty() && isDifferentiableStruct(decl); });
+}
+
+void checkDerivatives(const Function& function, Findings& findings) {
+    if (!hasDifferentiableAttribute(function.decl))
         return;
-    checkHostTensors(function, findings);
     const size_t first = findings.size();
     Derivatives derivatives(function, findings);
     derivatives.reportFlow();

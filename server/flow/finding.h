@@ -29,6 +29,8 @@ struct Finding {
     std::optional<Edit> fix;
     /// It is a warning whatever its code's usual severity.
     bool isMild = false;
+    /// It counts only in a module that involvesDerivatives().
+    bool needsDerivatives = false;
 };
 
 using Findings = std::vector<Finding>;

@@ -54,6 +54,30 @@ struct Analysis::State {
         }
     }
 
+    bool holdsHostTensor(const Type* type, Set<const Decl*>& seen) {
+        if (sema::isLibraryType(type, NAME("TorchTensor")))
+            return true;
+        return sema::isStruct(type) && !isLibrary(*type->decl) && seen.insert(type->decl).second &&
+               std::ranges::any_of(sema::fieldsOf(program, type->decl), [&](Decl* field) {
+                   return holdsHostTensor(sema::fieldType(program, type, field), seen);
+               });
+    }
+
+    void checkHostTensors(const Decl& function, const Uses& uses, Findings& findings) {
+        if (isHostEntry(function) || function.attribute(NAME("CudaHost")) || function.attribute(NAME("CUDAHost")))
+            return;
+        Set<const Decl*> seen;
+        const auto isTaken = [&](const Decl* parameter) { return holdsHostTensor(parameter->type, seen); };
+        const auto isUsed = [](const CallSite& call) { return call.callee && (call.effects & Effect::HostOnly); };
+        if (std::ranges::any_of(function.parameters, isTaken) || std::ranges::any_of(uses.calls, isUsed))
+            findings.push_back({.code = Code::HostOnly,
+                                .span = function.span,
+                                .message = concat("a 'TorchTensor' lives only on the host, so '", displayName(function),
+                                                  isKernel(function) ? "' must take a 'TensorView'"
+                                                                     : "' must be [TorchEntryPoint] or [CudaHost]"),
+                                .needsDerivatives = true});
+    }
+
     void checkGradientPath(Decl& kernel, uint8_t effects, Findings& findings) {
         const sema::DerivativeInfo& info = sema::derivativeInfoOf(program, &kernel);
         const bool hasInput = (effects & Effect::GradientIn) != 0;
@@ -84,6 +108,8 @@ struct Analysis::State {
         }
         if (isHostEntry(decl) || isKernel(decl))
             checkSide(decl, summary, isHostEntry(decl) ? Effect::DeviceOnly : Effect::HostOnly, findings);
+        if (std::ranges::count(findings, Code::HostOnly, &Finding::code) == 0)
+            checkHostTensors(decl, summary.facts->uses, findings);
         if (hasSoundSignature && sema::isCudaKernel(decl) && hasDifferentiableAttribute(decl))
             checkGradientPath(decl, summary.effects, findings);
         return findings;
@@ -138,12 +164,16 @@ bool Analysis::analyseBodies(sema::Module& module, const std::function<bool()>& 
 }
 
 Diagnostics Analysis::check(sema::Module& module) {
-    Diagnostics diagnostics;
+    Findings all;
     state_->forEachUnsettled(module, [&](const Findings& findings) {
-        for (const Finding& finding : findings)
-            publish(finding, diagnostics);
+        all.insert(all.end(), findings.begin(), findings.end());
         return true;
     });
+    if (std::ranges::any_of(all, &Finding::needsDerivatives) && !involvesDerivatives(state_->program, module))
+        std::erase_if(all, [](const Finding& finding) { return finding.needsDerivatives; });
+    Diagnostics diagnostics;
+    for (const Finding& finding : all)
+        publish(finding, diagnostics);
     return diagnostics;
 }
 

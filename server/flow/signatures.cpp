@@ -95,8 +95,16 @@ void checkSignature(Program& program, Decl& function, Findings& findings) {
             checkSystemValue(*parameter, findings);
     if (isHostEntry(function))
         checkBinding(program, function, NAME("TorchTensor"), findings);
-    if (!sema::isCudaKernel(function))
+    if (!sema::isCudaKernel(function)) {
+        if (const syntax::Attribute* binding = function.attribute(NAME("AutoPyBindCUDA")))
+            findings.push_back(
+                {.code = Code::KernelSignature,
+                 .span = binding->span,
+                 .message = concat("[AutoPyBindCUDA] binds a kernel, and slangc crashes on any other function; mark '",
+                                   function.name, "' [CUDAKernel] too"),
+                 .isMild = true});
         return;
+    }
     if (!function.type->is(TypeKind::Void) && !function.type->hasError)
         findings.push_back({Code::KernelSignature, function.span,
                             concat("the kernel '", function.name, "' cannot return '", sema::show(function.type),

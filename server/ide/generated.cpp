@@ -5,7 +5,7 @@
 #include "cuda/names.h"
 #include "ide/session.h"
 #include "ide/source_text.h"
-#include "platform/platform.h"
+#include "platform/threads.h"
 
 #include <algorithm>
 #include <charconv>

@@ -14,8 +14,7 @@ namespace {
 using sema::Derivative;
 
 std::string showParameter(const sema::SignatureParameter& parameter) {
-    constexpr std::string_view directions[] = {"", "out ", "inout ", "__ref ", "__constref "};
-    return concat(directions[static_cast<int>(parameter.direction)], sema::show(parameter.type), ' ', parameter.name);
+    return concat(sema::show(parameter), ' ', parameter.name);
 }
 
 std::string showDerivative(sema::Program& program, sema::DeclRef function, Derivative derivative) {

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "library/library.h"
 #include "platform/files.h"
-#include "platform/platform.h"
 
 namespace slanglens::ide {
 namespace {

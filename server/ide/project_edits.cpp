@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "ide/source_text.h"
-#include "platform/platform.h"
+#include "platform/files.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -12,8 +12,12 @@ namespace {
 
 SourcePointer projectFileOf(Session& session, const std::string& path) {
     session.refresh();
-    if (SourcePointer file = session.view(path).root.project().file)
-        return file;
+    const workspace::Project& project = session.view(path).root.project();
+    if (project.file)
+        return project.file;
+    // A new one would replace the one that cannot be read.
+    if (!project.mistakes.empty())
+        throw Refusal(project.mistakes[0].message);
     const auto holder = std::ranges::find_if(session.folders,
                                              [&](const std::string& folder) { return path.starts_with(folder + '/'); });
     const std::string folder = holder == session.folders.end() ? workspace::folderOf(path) : *holder;

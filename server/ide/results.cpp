@@ -210,9 +210,7 @@ std::string Results::describeStatement(workspace::FileStore& files, const Source
                 }
             }
     // In Markdown, only a blank line keeps lines apart.
-    for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 2))
-        text.insert(at, 1, '\n');
-    return text;
+    return replaced(text, "\n", "\n\n");
 }
 
 Diagnostics Results::diagnostics(workspace::FileStore& files) const {

@@ -69,9 +69,7 @@ std::string_view functionOf(const run::RunComment& comment) {
 bool launches(const run::RunComment& comment, const Decl& function) {
     if (!functionOf(comment).ends_with(function.name.text()))
         return false;
-    std::string target(functionOf(comment));
-    for (size_t at = target.find("::"); at != std::string::npos; at = target.find("::"))
-        target.replace(at, 2, ".");
+    const std::string target = replaced(functionOf(comment), "::", ".");
     return !target.empty() && target == launchNameOf(function);
 }
 

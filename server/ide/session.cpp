@@ -59,7 +59,7 @@ void Session::refresh() {
 SourcePointer Session::text(const std::string& path) {
     const workspace::File& file = workspace.files().get(path);
     if (!file.source)
-        throw Refusal(concat("cannot read '", path, "': ", file.problem));
+        throw Refusal(file.whyUnreadable());
     return file.source;
 }
 

@@ -8,11 +8,6 @@
 
 namespace slanglens::ide {
 
-bool isNameCharacter(char character) {
-    const auto byte = static_cast<unsigned char>(character);
-    return std::isalnum(byte) || byte == '_' || byte >= 0x80;
-}
-
 SourceRange wordAt(const SourcePointer& file, uint32_t offset) {
     const std::string& text = file->text();
     SourceRange word{file, offset, offset};
@@ -65,12 +60,6 @@ std::string describePlace(const SourceRange& range) { return concat(range.file->
 
 std::string_view textBefore(const SourceRange& range) {
     return range.file->lineText(range.start().line).substr(0, range.start().column);
-}
-
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 uint32_t lineEnd(const SourceFile& file, uint32_t line) {

@@ -3,11 +3,11 @@
 // Small questions about a file's text that need no parse.
 
 #include "base/diagnostic.h"
+#include "base/text.h"
 #include "syntax/tree.h"
 
 namespace slanglens::ide {
 
-bool isNameCharacter(char character);
 /// The run of name characters around the offset; it may be empty.
 SourceRange wordAt(const SourcePointer& file, uint32_t offset);
 /// The next place, from `from` on, where `word` stands alone and is no part of a longer name; or npos.
@@ -25,7 +25,6 @@ bool beginsIn(const SourceRange& range, const SourceRange& part);
 std::string describePlace(const SourceRange& range);
 /// The part of its line that comes before the range.
 std::string_view textBefore(const SourceRange& range);
-std::string_view trimmed(std::string_view text);
 /// Before the line ending.
 uint32_t lineEnd(const SourceFile& file, uint32_t line);
 /// The first of the lines of attributes that lead up to `line`, or `line` itself.

@@ -19,10 +19,6 @@ using syntax::Decl;
 using syntax::DeclKind;
 using Entries = std::map<std::string, std::vector<Piece>>;
 
-std::string_view trimmed(std::string_view line) {
-    return line.substr(std::min(line.find_first_not_of(' '), line.size()));
-}
-
 bool isDoc(std::string_view line) { return trimmed(line).starts_with("///"); }
 
 /// The file with its includes in place. Plain comments go, as most explain macros that are about to.

@@ -8,8 +8,6 @@
 namespace slanglens::lower {
 namespace {
 
-bool isDigit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-
 bool isFunctionName(std::string_view text) {
     const auto isNamePart = [](char letter) {
         return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_' || letter == ':';

@@ -15,18 +15,6 @@ constexpr size_t none = std::string_view::npos;
 /// The UTF-16 units of the character that this byte starts; 0 inside a character.
 uint32_t unitsOf(unsigned char byte) { return (byte & 0xC0) == 0x80 ? 0 : byte >= 0xF0 ? 2 : 1; }
 
-std::string percentEncoded(std::string_view text, std::string_view kept) {
-    constexpr std::string_view digits = "0123456789ABCDEF";
-    std::string encoded;
-    for (const unsigned char byte : text) {
-        if (std::isalnum(byte) || kept.find(static_cast<char>(byte)) != none)
-            encoded += static_cast<char>(byte);
-        else
-            append(encoded, '%', digits[byte >> 4], digits[byte & 15]);
-    }
-    return encoded;
-}
-
 std::string percentDecoded(std::string_view text) {
     std::string decoded;
     for (size_t i = 0; i < text.size(); ++i) {

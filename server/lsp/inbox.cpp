@@ -1,6 +1,6 @@
 #include "lsp/inbox.h"
 
-#include "platform/system.h"
+#include "platform/terminal.h"
 
 #include <algorithm>
 #include <thread>

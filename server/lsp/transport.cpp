@@ -35,13 +35,6 @@ Message complaint(ErrorCode code, const char* text, Json id = nullptr) {
     return {.task = [=] { sendError(id, code, text); }};
 }
 
-std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
-    std::string result;
-    for (size_t at = 0; (at = text.find(old)) != none; text.remove_prefix(at + old.size()))
-        append(result, text.substr(0, at), replacement);
-    return result += text;
-}
-
 /// The top bits of the UTF-16 unit that is escaped at the start of the text; 0 if none is.
 unsigned surrogateBits(std::string_view text) {
     unsigned unit = 0;

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <fnmatch.h>
+
 namespace slanglens::platform {
 
 namespace fs = std::filesystem;
@@ -19,8 +21,11 @@ std::optional<std::string> readFile(const fs::path& path, std::string& problem) 
     }
     std::string bytes(size, '\0');
     bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream));
+    const bool isWhole = !std::ferror(stream);
+    if (!isWhole)
+        problem = std::generic_category().message(errno);
     std::fclose(stream);
-    return bytes;
+    return isWhole ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::vector<fs::path> listFolder(const fs::path& folder) {
@@ -30,6 +35,10 @@ std::vector<fs::path> listFolder(const fs::path& folder) {
         entries.push_back(next->path());
     std::ranges::sort(entries);
     return entries;
+}
+
+bool matchesPattern(const std::string& pattern, const std::string& path) {
+    return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
 }
 
 std::string environmentVariable(const char* name) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,13 @@ namespace slanglens::platform {
 
 /// The bytes of a regular file. On failure, `problem` says why.
 std::optional<std::string> readFile(const std::filesystem::path& path, std::string& problem);
+
+/// Writes the pieces so that the file is either as it was or complete. It keeps its mode, and a symbolic link stays
+/// one. Returns why it failed, or nothing.
+std::string replaceFile(const std::string& path, std::span<const std::string_view> pieces);
+
+/// Whether the path fits a shell pattern, in which `*` also crosses folders.
+bool matchesPattern(const std::string& pattern, const std::string& path);
 
 /// The entries of a folder, sorted; none if it cannot be read.
 std::vector<std::filesystem::path> listFolder(const std::filesystem::path& folder);

@@ -1,9 +1,9 @@
 #include "platform/process.h"
 
 #include "base/text.h"
-#include "platform/platform.h"
 #include "platform/posix.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -58,6 +58,14 @@ void awaitEndOf(pid_t parent) {
 }
 
 } // namespace
+
+void exitNow(int status) {
+    if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
+        std::perror("slanglens: cannot write the output");
+        status = std::max(status, 1);
+    }
+    _exit(status);
+}
 
 std::optional<std::string> outputOf(const std::vector<std::string>& command) {
     std::array<int, 2> ends{};

@@ -1,6 +1,6 @@
 #pragma once
 
-// A worker process, and the messages to and from it.
+// Processes: this one, other programs, and a worker with the messages to and from it.
 
 #include <chrono>
 #include <cstdint>
@@ -9,8 +9,15 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace slanglens::platform {
+
+/// Flushes the output and leaves without running destructors.
+[[noreturn]] void exitNow(int status);
+
+/// What a program on the PATH prints; nothing if it is missing or fails.
+std::optional<std::string> outputOf(const std::vector<std::string>& command);
 
 /// One end of a connection that carries whole messages between a process and its worker.
 class Channel {

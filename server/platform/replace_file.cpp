@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "platform/platform.h"
+#include "platform/files.h"
 #include "platform/posix.h"
 
 #include <algorithm>
@@ -42,7 +42,8 @@ bool writeNew(const fs::path& path, Pieces pieces, const struct stat* model) {
             fchown(file.number, geteuid() == 0 ? model->st_uid : geteuid(), model->st_gid);
         fchmod(file.number, model->st_mode);
     }
-    return writePieces(file, pieces) &&
+    // The old contents go only once the new ones are on the disk.
+    return writePieces(file, pieces) && (!model || fdatasync(file.number) == 0) &&
            (unnamed < 0 || linkat(AT_FDCWD, concat("/proc/self/fd/", unnamed).c_str(), AT_FDCWD, path.c_str(),
                                   AT_SYMLINK_FOLLOW) == 0) &&
            close(file.release()) == 0;

@@ -16,13 +16,6 @@ constexpr std::string_view functions[] = {"zeros", "ones",   "empty",   "full", 
                                           "randn", "arange", "randint", "load"};
 constexpr std::string_view methods[] = {"reshape", "transpose"};
 
-bool isDigit(char character) { return character >= '0' && character <= '9'; }
-
-bool isNameCharacter(char character) {
-    const auto byte = static_cast<unsigned char>(character);
-    return std::isalnum(byte) || byte == '_' || byte >= 0x80;
-}
-
 void requireKnown(const Value& call, std::span<const std::string_view> known, const SourceRange& range) {
     if (std::ranges::find(known, call.text) != known.end())
         return;

@@ -1,7 +1,7 @@
 #include "run/tensor_files.h"
 
+#include "platform/files.h"
 #include "platform/memory.h"
-#include "platform/platform.h"
 #include "run/failure.h"
 #include "run/zip.h"
 

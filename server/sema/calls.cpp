@@ -162,6 +162,12 @@ Expr* Checker::finishCall(const Fit& fit, const Operand& callee, Span span) {
         return receiver;
     if (receiver && decl->kind != DeclKind::Subscript)
         operands.push_back(passReceiver(receiver, fit));
+    // Given a list for a number, slangc picks an overload of a maths function that has no derivative.
+    if (const auto list = std::ranges::find_if(fit.arguments, isList);
+        list != fit.arguments.end() && decl->module->isLibrary && !receiver && fit.signature.result->isFloatScalar() &&
+        fit.signature.parameters[0].type->isFloatScalar() && hasDifferentiableAttribute(*scope_))
+        return untypedList(*list);
+
     Exprs arguments = fit.arguments;
     for (size_t index = 0; index + fit.firstParameter < fit.signature.parameters.size(); ++index) {
         const SignatureParameter& parameter = fit.signature.parameters[index + fit.firstParameter];
@@ -232,6 +238,11 @@ void Checker::checkCallRules(const Expr* call, Span nameSpan) {
     }
     if (scope_->module->isLibrary || !decl->syntax || decl->syntax->attributes.empty())
         return;
+    if (const Expr* value = decl->isBitCast() && call->operands.size() == 1 ? call->operands[0] : nullptr;
+        value && value->kind == ExprKind::Convert && value->isImplicit &&
+        elementOrSelf(value->operands[0]->type)->is(Scalar::F64))
+        error(Code::TypeMismatch, value->span, "'", decl->name, "' takes no ", quoted(value->operands[0]->type),
+              "; convert it first, or use bit_cast for all 64 bits");
     warnIfDeprecated(decl, nameSpan);
     const bool isDiscarded = call->span == discarded_;
 

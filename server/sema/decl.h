@@ -71,6 +71,11 @@ struct Decl {
     bool isMarked(Name wanted) const {
         return attribute(wanted) || (kind == DeclKind::Accessor && parent->attribute(wanted));
     }
+    /// One of the library's `asfloat`, `asuint` and the like.
+    bool isBitCast() const {
+        const syntax::Attribute* primitive = attribute(NAME("__primitive"));
+        return primitive && primitive->arguments.size() == 1 && primitive->arguments[0]->name == NAME("reinterpret");
+    }
     bool isReadOnly() const { return has(Modifier::Const) || has(Modifier::Let); }
     /// A field's or variable's initializer, or a parameter's default, is written.
     bool hasWrittenValue() const { return syntax && syntax->value; }

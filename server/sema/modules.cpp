@@ -81,10 +81,11 @@ private:
             return fail(module, directive,
                         concat("modules import each other more than ", limit::definitionDepth, " deep"),
                         Code::LimitExceeded);
-        const syntax::Unit* unit = program_.loader(directive, from);
+        std::string problem =
+            concat("cannot find the file of '", directive.name, "'; add its folder to the search paths (-I)");
+        const syntax::Unit* unit = program_.loader(directive, from, problem);
         if (!unit)
-            fail(module, directive,
-                 concat("cannot find the file of '", directive.name, "'; add its folder to the search paths (-I)"));
+            fail(module, directive, problem);
         else if (directive.kind == DeclKind::Import)
             import(module, directive, *unit);
         else
@@ -149,12 +150,12 @@ ProgramPointer makeProgram(const syntax::Unit& main, UnitLoader loader) {
     program.library->isLibrary = true;
 
     const syntax::Decl* part = findDirective(main, DeclKind::Implementing);
-    const syntax::Unit* primary = part ? program.loader(*part, main) : nullptr;
+    std::string problem = part ? concat("cannot find the module '", part->name, "' that this file implements") : "";
+    const syntax::Unit* primary = part ? program.loader(*part, main, problem) : nullptr;
     program.main = ModuleLoader(program).load(primary ? *primary : main, &main);
     if (part && !primary) {
         program.main->hasMissingImport = true;
-        program.main->sink.add(Code::ImportFailed, part->nameSpan,
-                               concat("cannot find the module '", part->name, "' that this file implements"));
+        program.main->sink.add(Code::ImportFailed, part->nameSpan, problem);
     }
     return owner;
 }

@@ -20,8 +20,10 @@ struct ProgramDeleter {
 using ProgramPointer = std::unique_ptr<Program, ProgramDeleter>;
 
 /// Finds the file that an Import, Include or Implementing declaration of `from` names, or gives null. One file always
-/// gives one Unit, which outlives the Program.
-using UnitLoader = std::function<const syntax::Unit*(const syntax::Decl& directive, const syntax::Unit& from)>;
+/// gives one Unit, which outlives the Program. `problem` is the message for a file that is not found, which it may
+/// replace.
+using UnitLoader =
+    std::function<const syntax::Unit*(const syntax::Decl& directive, const syntax::Unit& from, std::string& problem)>;
 
 /// If `main` is `implementing` a module, that whole module becomes the main one.
 ProgramPointer makeProgram(const syntax::Unit& main, UnitLoader loader);
@@ -154,6 +156,8 @@ Signature signatureOf(Program& program, DeclRef function, std::span<const Deriva
 
 /// As the user would write it: "float3", "TensorView<half>".
 std::string show(const Type* type);
+/// "inout float3"
+std::string show(const SignatureParameter& parameter);
 /// "void (inout DifferentialPair<float>, float)"
 std::string show(const Signature& signature);
 /// "float3 lerp(float3 a, float3 b, float3 t)". Without arguments, in its generic form.

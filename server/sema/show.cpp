@@ -120,10 +120,12 @@ std::string show(const Type* type) {
     return {};
 }
 
+std::string show(const SignatureParameter& parameter) {
+    return concat(directions[static_cast<int>(parameter.direction)], show(parameter.type));
+}
+
 std::string show(const Signature& signature) {
-    const auto showOne = [](const SignatureParameter& parameter) {
-        return concat(directions[static_cast<int>(parameter.direction)], show(parameter.type));
-    };
+    const auto showOne = [](const SignatureParameter& parameter) { return show(parameter); };
     return concat(show(signature.result), " (", join(signature.parameters, ", ", showOne), ')');
 }
 

@@ -52,7 +52,7 @@ bool isNameWith(const syntax::Expr& expr, std::initializer_list<syntax::ExprKind
            (std::ranges::count(parts, expr.kind) && isNameWith(*expr.left, parts));
 }
 
-/// slangc takes a statement that starts with `a * b` or `a < ` for a declaration, whatever `a` is.
+/// slangc takes a statement that starts with `a * b`, `a & 1` or `a < ` for a declaration, whatever `a` is.
 bool startsLikeDeclaration(const syntax::Expr& whole, const std::map<const syntax::Expr*, bool>& readings) {
     using enum syntax::ExprKind;
     for (const syntax::Expr* expr = &whole; expr; expr = leadingOperand(*expr)) {
@@ -61,6 +61,8 @@ bool startsLikeDeclaration(const syntax::Expr& whole, const std::map<const synta
             expr = isGeneric->second ? expr->left : expr->right;
         if (expr->kind == Binary && expr->op == Operator::Less && isNameWith(*expr->left, {Member}))
             return true;
+        if (expr->kind == Binary && expr->op == Operator::BitAnd && isNameWith(*expr->left, {Member, Index}))
+            return !isNameWith(*expr->right, {Member, Index, Call, Postfix});
         if (expr->kind == Binary && expr->op == Operator::Multiply && isNameWith(*expr->left, {Member, Index}))
             return isNameWith(*expr->right, {Member, Index, Call, Postfix});
     }

@@ -6,11 +6,6 @@
 namespace slanglens::syntax {
 namespace {
 
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 std::string_view withoutMarks(std::string_view line) {
     if (line.ends_with("*/"))
         line = line.substr(0, line.find_last_not_of("* ", line.size() - 2) + 1);

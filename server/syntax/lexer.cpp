@@ -8,7 +8,6 @@
 namespace slanglens::syntax {
 namespace {
 
-constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isLineBreak(char c) { return c == '\n' || c == '\r'; }
 
 bool isWordPart(char c) {

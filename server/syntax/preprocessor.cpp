@@ -365,10 +365,11 @@ private:
             return stop(place, concat("includes are nested more than ", limit::includeDepth, " deep"));
         if (record_.inclusions.size() >= limit::includes)
             return stop(place, concat("this file has more than ", limit::includes, " includes"));
+        std::string problem = concat("cannot find a file '", path, "' to include");
         const SourcePointer file =
-            options_->findInclude ? options_->findInclude(path, *record_.files[place.file]) : nullptr;
+            options_->findInclude ? options_->findInclude(path, *record_.files[place.file], problem) : nullptr;
         if (!file)
-            return report(Code::IncludeNotFound, place, concat("cannot find a file '", path, "' to include"));
+            return report(Code::IncludeNotFound, place, problem);
         const uint16_t index = indexOf(file);
         record_.inclusions.push_back({place, index, moment_, record_.warningPragmas.size()});
         if (includedOnce_.contains(index))

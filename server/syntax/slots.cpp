@@ -89,7 +89,9 @@ private:
             return continuesStatement(next) || (definesType_ && !isKeyword(next) &&
                                                 at(index + 1).isAny(Semicolon, Comma, OpenBracket, Assign, Colon) &&
                                                 !(next.startsLine && at(index + 1).is(OpenBracket)));
-        return !next.isAny(End, OpenBracket, OpenBrace, OpenParen, Scope, Increment, Decrement, Star, Dollar, Invalid);
+        if (next.is(Star))
+            return !next.startsLine;
+        return !next.isAny(End, OpenBracket, OpenBrace, OpenParen, Scope, Increment, Decrement, Dollar, Invalid);
     }
 
     /// `v.` at the end of a line, above the start of another statement.

@@ -19,8 +19,9 @@ struct MacroDefinition {
 
 struct ParseOptions {
     std::vector<MacroDefinition> macros;
-    /// Finds the file of an `#include`, or gives null. One file always has one path.
-    std::function<SourcePointer(std::string_view spelling, const SourceFile& from)> findInclude;
+    /// Finds the file of an `#include`, or gives null. One file always has one path. `problem` is the message for a
+    /// file that is not found, which it may replace.
+    std::function<SourcePointer(std::string_view spelling, const SourceFile& from, std::string& problem)> findInclude;
 };
 
 /// What an edit changed.

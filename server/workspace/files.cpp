@@ -48,6 +48,13 @@ std::string realPath(const fs::path& path) {
     return (error ? path : real).string();
 }
 
+SourcePointer readFromDisk(File& file) {
+    file.stamp = stampOf(file.path);
+    // Only a regular file has a size.
+    file.isOnDisk = file.stamp.first != static_cast<uintmax_t>(-1);
+    return readSource(file.path, file.problem);
+}
+
 SourcePointer nextVersion(const File& file, std::string text) {
     return file.source ? std::make_shared<SourceFile>(*file.source, std::move(text))
                        : std::make_shared<SourceFile>(file.path, std::move(text));
@@ -88,8 +95,7 @@ File& FileStore::get(const std::string& path) {
         // Users know a file by the links they took to it, but ".." after a link cannot be cancelled on paper.
         const fs::path tidy = absolute.lexically_normal();
         file = &files_.emplace_back(File{tidy == absolute || realPath(tidy) == real ? tidy.string() : real});
-        file->stamp = stampOf(file->path);
-        file->source = readSource(file->path, file->problem);
+        file->source = readFromDisk(*file);
     }
     byPath_[real] = file;
     byPath_[path] = file;
@@ -116,9 +122,10 @@ void FileStore::refresh() {
 }
 
 void FileStore::reread(File& file) {
-    file.stamp = stampOf(file.path);
-    SourcePointer source = readSource(file.path, file.problem);
-    if (source && file.source ? source->text() != file.source->text() : source != file.source)
+    const std::string oldProblem = std::exchange(file.problem, {});
+    SourcePointer source = readFromDisk(file);
+    if (source && file.source ? source->text() != file.source->text()
+                              : source != file.source || file.problem != oldProblem)
         replace(file, std::move(source));
 }
 

@@ -17,10 +17,14 @@ struct File {
     /// Null if it cannot be read, and `problem` then says why.
     SourcePointer source;
     std::string problem;
+    /// There is a regular file there, whether or not it can be read.
+    bool isOnDisk = false;
     /// The text is an editor's, and the disk is not looked at.
     bool isBuffer = false;
     /// The size and time of change on disk.
     std::pair<uintmax_t, int64_t> stamp;
+
+    std::string whyUnreadable() const { return "cannot read '" + path + "': " + problem; }
 };
 
 /// The text of files, in UTF-8. All the paths that lead to one file give one File, which lives as long as the store.

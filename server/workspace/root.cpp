@@ -21,12 +21,12 @@ Root::Root(UnitStore& units, File& file, const Options& options, std::shared_ptr
            Set<const File*> probes)
     : units_(units), project_(std::move(project)), options_(combine(*project_, file, options)),
       probes_(std::move(probes)), main_(&units.get(file, options_)), parses_{main_} {
-    program_ = sema::makeProgram(
-        unit(), [this](const syntax::Decl& directive, const syntax::Unit& from) { return load(directive, from); });
+    program_ = sema::makeProgram(unit(), [this](const syntax::Decl& directive, const syntax::Unit& from,
+                                                std::string& problem) { return load(directive, from, problem); });
     flow_ = std::make_unique<flow::Analysis>(*program_);
 }
 
-const syntax::Unit* Root::load(const syntax::Decl& directive, const syntax::Unit& from) {
+const syntax::Unit* Root::load(const syntax::Decl& directive, const syntax::Unit& from, std::string& problem) {
     File* const nearest = find(directive, syntax::locate(directive.span).file->path());
     File* file = nearest;
     // As in slangc, a name that is already imported means that module, whichever folder asks for it.
@@ -35,7 +35,9 @@ const syntax::Unit* Root::load(const syntax::Decl& directive, const syntax::Unit
         file = known = known ? known : nearest;
     }
     hasPlainLinks_ &= file && file == nearest;
-    if (!file)
+    if (file && !file->source)
+        problem = file->whyUnreadable();
+    if (!file || !file->source)
         return nullptr;
     const ParsedFile& parsed = units_.get(*file, options_);
     parses_.insert(&parsed);
@@ -45,12 +47,12 @@ const syntax::Unit* Root::load(const syntax::Decl& directive, const syntax::Unit
 
 File* Root::find(const syntax::Decl& directive, const std::string& fromPath) {
     const std::vector<std::string> spellings = spellingsOf(directive);
-    if (File* file = units_.firstReadable(candidatePaths(spellings, fromPath, options_.searchPaths), probes_))
+    if (File* file = units_.firstPresent(candidatePaths(spellings, fromPath, options_.searchPaths), probes_))
         return file;
     // A part is often kept in a folder below its module.
     const bool isPart = directive.kind == syntax::DeclKind::Implementing;
     const std::vector<std::string> folders = isPart ? foldersAbove(fromPath) : slangpyFolders(main_->file->path);
-    return units_.firstReadable(candidatePaths(spellings, fromPath, folders), probes_);
+    return units_.firstPresent(candidatePaths(spellings, fromPath, folders), probes_);
 }
 
 std::vector<const syntax::Unit*> Root::units() const {

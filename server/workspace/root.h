@@ -46,7 +46,7 @@ public:
 private:
     friend class Workspace;
 
-    const syntax::Unit* load(const syntax::Decl& directive, const syntax::Unit& from);
+    const syntax::Unit* load(const syntax::Decl& directive, const syntax::Unit& from, std::string& problem);
     File* find(const syntax::Decl& directive, const std::string& fromPath);
 
     uint64_t declarationsRevision_ = 0;

@@ -1,7 +1,7 @@
 #include "workspace/settings.h"
 
 #include "base/text.h"
-#include "platform/system.h"
+#include "platform/files.h"
 #include "workspace/files.h"
 
 #include <algorithm>

@@ -9,20 +9,23 @@ ParsedFile& UnitStore::get(File& file, const Options& options) {
         if (known->options == options)
             return *known;
     ParsedFile& parsed = *parses_[&file].emplace_back(std::make_unique<ParsedFile>(&file, options));
-    const auto findInclude = [this, &parsed](std::string_view spelling, const SourceFile& from) -> SourcePointer {
+    const auto findInclude = [this, &parsed](std::string_view spelling, const SourceFile& from,
+                                             std::string& problem) -> SourcePointer {
         const auto paths = candidatePaths({std::string(spelling)}, from.path(), parsed.options.searchPaths);
-        const File* found = firstReadable(paths, parsed.probes);
+        const File* found = firstPresent(paths, parsed.probes);
+        if (found && !found->source)
+            problem = found->whyUnreadable();
         return found ? found->source : nullptr;
     };
     parsed.unit.emplace(file.source, syntax::ParseOptions{options.macros, findInclude});
     return parsed;
 }
 
-File* UnitStore::firstReadable(const std::vector<std::string>& paths, Set<const File*>& probes) {
+File* UnitStore::firstPresent(const std::vector<std::string>& paths, Set<const File*>& probes) {
     for (const std::string& path : paths) {
         File& file = files_.get(path);
         probes.insert(&file);
-        if (file.source)
+        if (file.source || file.isOnDisk)
             return &file;
     }
     return nullptr;

@@ -25,8 +25,9 @@ public:
 
     /// The file must be readable.
     ParsedFile& get(File& file, const Options& options);
-    /// The first of the paths that can be read, or null. All that it tries go into `probes`.
-    File* firstReadable(const std::vector<std::string>& paths, Set<const File*>& probes);
+    /// The first of the paths that has a file, or null. One that cannot be read must not be passed over for a namesake.
+    /// All that it tries go into `probes`.
+    File* firstPresent(const std::vector<std::string>& paths, Set<const File*>& probes);
     std::vector<ParsedFile*> all() const;
     void erase(const ParsedFile& parsed);
 

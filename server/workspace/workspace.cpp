@@ -6,6 +6,17 @@
 #include <algorithm>
 
 namespace slanglens::workspace {
+namespace {
+
+SourceRange startOf(const File& unreadable) { return {std::make_shared<SourceFile>(unreadable.path, "")}; }
+
+Project readProject(const File& file) {
+    if (file.source)
+        return parseProject(file.source);
+    return {.mistakes = {Diagnostic(Code::BadProjectFile, startOf(file), file.whyUnreadable())}};
+}
+
+} // namespace
 
 void Workspace::setOptions(Options options) {
     if (options == options_)
@@ -44,8 +55,7 @@ Diagnostics Workspace::diagnostics(const std::string& path,
             return isCheckedToo && readsAlike(*root, files_.get(imported)) && isCheckedToo(imported);
         });
     const File& file = files_.get(path);
-    const SourceRange start{std::make_shared<SourceFile>(file.path, "")};
-    return {Diagnostic(Code::UnreadableFile, start, concat("cannot read '", path, "': ", file.problem))};
+    return {Diagnostic(Code::UnreadableFile, startOf(file), concat("cannot read '", path, "': ", file.problem))};
 }
 
 uint64_t Workspace::revisionOf(const std::string& path) { return open(path) ? roots_[&files_.get(path)].revision : 0; }
@@ -113,10 +123,10 @@ std::shared_ptr<const Project> Workspace::findProject(const File& file, Set<cons
     std::vector<std::string> paths = foldersAbove(file.path);
     for (std::string& path : paths)
         append(path, path.ends_with('/') ? "" : "/", projectFileName);
-    const File* found = units_.firstReadable(paths, probes);
+    const File* found = units_.firstPresent(paths, probes);
     std::shared_ptr<const Project>& project = projects_[found];
     if (!project)
-        project = std::make_shared<Project>(found ? parseProject(found->source) : Project{});
+        project = std::make_shared<Project>(found ? readProject(*found) : Project{});
     return project;
 }
 

@@ -102,6 +102,18 @@ def test_an_included_file_need_not_stand_alone(slanglens):
     assert not slanglens("check").diagnostics
 
 
+def test_a_named_file_stands_alone_even_after_its_folder(slanglens):
+    slanglens.write("part.slang", "int two() { return one() + 1; }\n")
+    slanglens.write("whole.slang", CLEAN + '#include "part.slang"\n')
+    assert slanglens("check", ".", "part.slang").marks == [(1, "undefined-name")]
+
+
+def test_files_that_include_each_other_are_checked(slanglens):
+    slanglens.write("a.slang", '#ifndef A\n#define A\n#include "b.slang"\nint f() { return typo; }\n#endif\n')
+    slanglens.write("b.slang", '#ifndef B\n#define B\n#include "a.slang"\n#endif\n')
+    assert (4, "undefined-name") in slanglens("check").marks
+
+
 def test_warnings_as_errors(slanglens):
     slanglens.write("a.slang", "// @run one(\n" + CLEAN)
     plain = slanglens("check", "a.slang")

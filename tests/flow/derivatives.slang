@@ -81,5 +81,5 @@ struct Outer<T>
 [Differentiable] [TreatAsDifferentiable] float undecided(float x) { return x; }
 [Differentiable] float asksUndecided(float x) { return undecided(x); } // error: non-differentiable-call
 
-// With no real number in it, there is nothing to differentiate.
-[Differentiable] uint mix(uint seed, uint rounds) { for (uint i = 0; i < rounds; i++) seed = seed * 5 + 1; return seed; }
+void fill(out float x) { x = 1; }
+[Differentiable] void loaded() { float value; fill(value); tile = value; } // error: lost-derivative

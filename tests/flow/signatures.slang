@@ -9,6 +9,7 @@ struct Named { float value; String name; };
 [AutoPyBindCUDA] [CUDAKernel] void pointer(float* p) {} // error: kernel-signature
 [AutoPyBindCUDA] [CUDAKernel] void output(out float x) { x = 1; } // error: kernel-signature
 [AutoPyBindCUDA] [CUDAKernel] void bindable(Model m, DiffTensorView d, float2x2 matrix, int sizes[2]) {}
+[AutoPyBindCUDA] void noKernel(TensorView<float> t) {} // warning: kernel-signature
 [CUDAKernel] void unbound(float* p) {}
 [CUDAKernel] [Differentiable] void scalar(float x, DiffTensorView t) { t[0] = t[1]; } // error: kernel-signature
 [TorchEntryPoint] void view(TensorView<float> t) {} // error: kernel-signature
@@ -18,7 +19,7 @@ struct Named { float value; String name; };
 [numthreads(1, 1, 1)] void writtenId(inout uint3 id : SV_GroupID) {} // error: kernel-signature
 [numthreads(1, 1, 1)] void ids(int2 id : SV_DispatchThreadID, uint16_t3 inGroup : SV_GroupThreadID) {}
 
-uint scratch() { return TorchTensor<float>.alloc(1).size(0); }
+uint scratch() { return TorchTensor<float>.alloc(1).size(0); } // error: host-only
 uint lane() { return WaveGetLaneIndex(); }
 
 [CUDAKernel] void allocates(TensorView<uint> t) { t[0] = scratch(); } // error: host-only
@@ -34,8 +35,9 @@ uint lane() { return WaveGetLaneIndex(); }
 [CUDAKernel] [Differentiable] void noOutput(DiffTensorView x, TensorView<float> y) { y[0] = x[0]; } // warning: no-gradient-path
 [CUDAKernel] [Differentiable] void throughCall(DiffTensorView x, DiffTensorView y) { y.storeOnce(0, read(x)); }
 
-uint unmarked(TorchTensor<float> t) { return t.size(0); }
-[TorchEntryPoint] uint callsUnmarked(TorchTensor<float> t) { return unmarked(t); }
-[Differentiable] float derived(float x, TorchTensor<float> t) { return x * t.size(0); } // error: host-only
-[Differentiable] float allocating(float x) { let t = TorchTensor<float>.alloc(1); return x; } // error: host-only
-[Differentiable] [CudaHost] float marked(float x, TorchTensor<float> t) { return x * t.size(0); }
+struct Batch { TorchTensor<float> images; };
+
+uint unmarked(TorchTensor<float> t) { return t.size(0); } // error: host-only
+void inStruct(Batch batch) {} // error: host-only
+[CUDAKernel] void takesHostTensor(TorchTensor<float> t) {} // error: host-only
+[CudaHost] uint marked(TorchTensor<float> t) { return t.size(0); }

@@ -39,3 +39,22 @@ def test_each_of_many_variables_keeps_its_own_facts(slanglens):
     read = "".join(f"\nsum += v{n};" for n in range(count))
     main = slanglens.write("main.slang", f"int f(bool b) {{ int sum = 0; {declared} {assigned} {read} return sum; }}")
     assert slanglens("check", main).marks == [(n + 2, "uninitialized-use") for n in range(0, count, 97)]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_checked"),
+    [
+        ("float f(float x) { return x * x; }", False),
+        ("float f(float x) { return sin(x); }", True),
+        ("[Differentiable] float f(float x) { return x; }", True),
+        ("struct Point : IDifferentiable { float x; };", True),
+    ],
+)
+def test_as_in_slangc_two_checks_need_a_derivative_in_the_module(slanglens, other, is_checked):
+    source = f"""
+        uint count(TorchTensor<float> t) {{ return t.size(0); }}
+        [Differentiable] int halve(int n) {{ while (n > 3) n /= 2; return n; }}
+        {other}
+    """
+    marks = slanglens("check", slanglens.write("a.slang", source)).marks
+    assert marks == ([(1, "host-only"), (2, "unbounded-loop")] if is_checked else [])

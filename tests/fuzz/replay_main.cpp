@@ -1,7 +1,7 @@
 // Stands in for libFuzzer: gives each file to the target once.
 
 #include "platform/files.h"
-#include "platform/platform.h"
+#include "platform/threads.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,5 +1,9 @@
 """Programs at the limits of docs/limits.md and far past them, through every command that reads a program."""
 
+import json
+import os
+import subprocess
+
 import outsized
 import pytest
 from lsp_client import Client
@@ -191,3 +195,12 @@ def test_an_endless_program_is_refused(slanglens, make, is_refused_by_check, cod
 def test_a_flood_of_errors_is_cut_off(slanglens, mistakes, reported):
     slanglens.write("main.slang", mistakes)
     assert len(slanglens("check", "main.slang").errors) == reported
+
+
+@pytest.mark.parametrize("command", ["check", "emit"])
+def test_too_little_memory_is_an_error(slanglens, command):
+    slanglens.write("main.slang", "".join(f"float f{n}(float x) {{ return sin(x) * {n}; }}\n" for n in range(200_000)))
+    capped = ["prlimit", f"--as={200 * MIB}", os.environ.get("SLANGLENS", "build/slanglens")]
+    done = subprocess.run([*capped, command, slanglens.folder / "main.slang", "--format", "json"], capture_output=True)
+    [error] = json.loads(done.stdout)["diagnostics"]
+    assert (done.returncode, error["message"]) == (1, "there is not enough memory to go on")

@@ -1,6 +1,7 @@
 """Work that spans files."""
 
 import pytest
+from lsp_client import ResponseError
 
 ONE = "public int one() { return 1; }\n"
 USER = "import lib;\nint f() { return one(); }\n"
@@ -120,6 +121,17 @@ def test_fixes_record_a_search_path_and_a_macro_from_python(client, slanglens, p
     document.wait_for_codes()
     assert slanglens("check", "src/a.slang").marks == []
     assert set((project or "").split()) - {"["} <= set((slanglens.folder / "slanglens.toml").read_text().split())
+
+
+def test_a_fix_leaves_a_project_file_that_it_cannot_read(client, slanglens):
+    saved = "[macros]\nOTHER = 1\n".encode("utf-16-le")
+    (slanglens.folder / "slanglens.toml").write_bytes(saved)
+    document = client.open("a.slang", "static int a[TILE];\n")
+    with pytest.raises(ResponseError, match="UTF-8"):
+        client.execute(
+            {"command": "slanglens.addMacro", "arguments": [{"uri": document.uri, "name": "TILE", "value": "4"}]}
+        )
+    assert (slanglens.folder / "slanglens.toml").read_bytes() == saved
 
 
 def test_a_typo_does_not_make_a_file_part_of_its_includer(client, slanglens):

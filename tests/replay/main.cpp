@@ -2,7 +2,8 @@
 // on.
 
 #include "episode.h"
-#include "platform/platform.h"
+#include "platform/process.h"
+#include "platform/threads.h"
 
 #include <CLI/CLI.hpp>
 #include <csignal>

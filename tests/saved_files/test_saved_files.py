@@ -174,6 +174,24 @@ def test_an_encoding_that_is_not_read_is_named(slanglens, command, encoding):
     assert (slanglens.folder / "main.slang").read_bytes() == saved
 
 
+@pytest.mark.parametrize("directive", ["import other;", '#include "other.slang"'])
+def test_a_file_that_cannot_be_read_is_not_passed_over(slanglens, directive):
+    (slanglens.folder / "other.slang").write_bytes("float one() { return 1; }".encode("utf-16-le"))
+    slanglens.write("lib/other.slang", "float one() { return 2; }")
+    main = slanglens.write("main.slang", f"{directive}\nfloat f() {{ return one(); }}")
+    [error] = slanglens("check", main, "-I", "lib").errors
+    assert error["line"] == 1
+    assert "other.slang': Not text in UTF-8" in error["message"]
+
+
+@pytest.mark.parametrize(("saved", "cause"), [("[macros]".encode("utf-16-le"), "UTF-8"), (b"[macros", "not TOML")])
+def test_a_broken_project_file_comes_before_what_it_causes(slanglens, saved, cause):
+    (slanglens.folder / "slanglens.toml").write_bytes(saved)
+    first, second = slanglens("check", slanglens.write("a.slang", "static float values[COUNT];")).errors
+    assert (first["code"], second["code"]) == ("bad-project-file", "undefined-name")
+    assert cause in first["message"]
+
+
 @pytest.mark.parametrize("end", [b"x", b"\x00\xd8"], ids=["half-a-unit", "half-a-pair"])
 def test_broken_utf_16_is_named(slanglens, end):
     (slanglens.folder / "main.slang").write_bytes(WAYS["utf-16-le"](PROJECT["main.slang"]) + end)

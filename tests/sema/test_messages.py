@@ -32,6 +32,15 @@ def only_error(slanglens, source):
         ("void f(Particle a) {} void g(Particle a, Particle b) {}", "'Particle' is not defined"),
         ("struct S { struct __init {}; }; static S s = S(1);", "the constructor of 'S' takes 0 arguments, not 1"),
         ("void g(int a) {} void f() { g(1, 2); }", "'g' takes 1 argument, not 2"),
+        ("void f(int a) { a & 1; }", "this value is not used; is an '=' missing?"),
+        (
+            "uint f(double x) { return asuint(x); }",
+            "'asuint' takes no 'double'; convert it first, or use bit_cast for all 64 bits",
+        ),
+        (
+            "[Differentiable] float f(float x) { return max(x, {}); }",
+            "a list in braces has no type here; write one, as in float2(1, 2)",
+        ),
         ("void f(out inout float x) {}", "write 'out' or 'inout', not both"),
         ("void f(float a, float b) { a < b >= 0 ? a : b; }", "this value is not used; is an '=' missing?"),
         ("void f() { int n = float3; }", "'float3' is a type, not a value"),
@@ -206,7 +215,9 @@ def test_a_declaration_under_an_if_outlives_it(slanglens, condition, value):
     assert float(slanglens.run(source, f"f(b = {condition}, x = 3)").values["return"]) == value
 
 
-@pytest.mark.parametrize("use", ["true ? expand each empty : 1", "__dispatch_kernel(k, expand each empty, uint3(1u))()"])
+@pytest.mark.parametrize(
+    "use", ["true ? expand each empty : 1", "__dispatch_kernel(k, expand each empty, uint3(1u))()"]
+)
 def test_an_empty_pack_is_not_one_value(slanglens, use):
     source = f"[CUDAKernel] void k() {{}} void f(Tuple<> empty) {{ {use}; }}"
     assert only_error(slanglens, source)["code"] == "type-mismatch"

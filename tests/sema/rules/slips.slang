@@ -61,7 +61,7 @@ void empties(Flag flag)
 
 void lists(float x, float2 v, Point p, TensorView<float> t)
 {
-    x = x * {} + ({} - x);
+    x = x * {} + ({} * x);
     v += { 1, 2 };
     v = x > 0 ? v : { 1, 2 };
     v = v * { 1, 2 }; // error: type-mismatch

@@ -15,7 +15,8 @@ class Document {
 public:
     explicit Document(std::string text)
         : text_(std::move(text)), unit_(source(), {}),
-          program_(sema::makeProgram(unit_, [](const syntax::Decl&, const syntax::Unit&) { return nullptr; })),
+          program_(
+              sema::makeProgram(unit_, [](const syntax::Decl&, const syntax::Unit&, std::string&) { return nullptr; })),
           analysis(*program_) {}
 
     void editBody(std::string_view from, std::string_view to) {

@@ -10,7 +10,8 @@ using namespace slanglens;
 
 TEST_CASE("every declaration and body of the library checks cleanly") {
     const syntax::Unit empty(std::make_shared<const SourceFile>("empty.slang", ""), {});
-    const auto program = sema::makeProgram(empty, [](const syntax::Decl&, const syntax::Unit&) { return nullptr; });
+    const auto program =
+        sema::makeProgram(empty, [](const syntax::Decl&, const syntax::Unit&, std::string&) { return nullptr; });
     for (const std::string_view name : library::allNames())
         REQUIRE_FALSE(sema::libraryDecls(*program, Name(name)).empty());
     for (const std::string_view name : library::allExtensionTargets())

@@ -52,7 +52,7 @@ void kernel(TensorView<float> data) {
 }
 )";
 
-const ParseOptions options{{}, [](std::string_view, const SourceFile&) {
+const ParseOptions options{{}, [](std::string_view, const SourceFile&, std::string&) {
                                return source("#define SHARED 1\nint shared() { return 0; }", "shared.h");
                            }};
 
@@ -107,9 +107,9 @@ TEST_CASE("an edit reads nothing far from it") {
         {"total = 0", "total = SQUARE(,)"},    {"pad();", "while (a) { pad();"}, {"int n = 2", "int n"},
         {"void last", "int added;\nvoid last"}};
     int reads = 0;
-    Unit unit(source(text), {{}, [&](std::string_view path, const SourceFile& from) {
+    Unit unit(source(text), {{}, [&](std::string_view path, const SourceFile& from, std::string& problem) {
                                  ++reads;
-                                 return options.findInclude(path, from);
+                                 return options.findInclude(path, from, problem);
                              }});
     for (const auto& [from, to] : edits) {
         INFO(to);

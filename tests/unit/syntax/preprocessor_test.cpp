@@ -10,7 +10,7 @@ namespace slanglens::syntax {
 namespace {
 
 ParseOptions withFiles(std::map<std::string, std::string, std::less<>> files) {
-    return {{{"GIVEN", "4 + 4"}}, [files = std::move(files)](std::string_view path, const SourceFile&) {
+    return {{{"GIVEN", "4 + 4"}}, [files = std::move(files)](std::string_view path, const SourceFile&, std::string&) {
                 const auto found = files.find(path);
                 return found == files.end() ? nullptr : source(found->second, found->first);
             }};
@@ -129,8 +129,9 @@ TEST_CASE("runaway macros and includes get one refusal") {
         pasting += i < 40 ? "K(" : "";
         nested += "F(";
     }
-    const ParseOptions endless{
-        {}, [](std::string_view, const SourceFile& from) { return source("#include \"x\"", from.path() + "x"); }};
+    const ParseOptions endless{{}, [](std::string_view, const SourceFile& from, std::string& problem) {
+                                   return source("#include \"x\"", from.path() + "x");
+                               }};
     for (const std::string& code : {concat(doubling, "int a = M30 1;"), concat(pasting, "x", std::string(40, ')'), ";"),
                                     concat(nested, "1", std::string(300, ')'), ";"), std::string("#include \"x\""),
                                     std::string((64 << 20) + 1, 'x')}) {
