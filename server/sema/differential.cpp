@@ -200,6 +200,10 @@ void validateDifferential(Program& program, Decl* container, Span conformance) {
                 sink.add(Code::DerivativeMismatch, field->span,
                          concat(quoted(differential), " has no field for the derivative of '", field->name,
                                 "'; add one, or mark it no_diff"));
+            else if (differential == self && field->isReadOnly() && !container->module->isLibrary)
+                sink.add(Code::DerivativeMismatch, field->span,
+                         concat("'", field->name, "' cannot be constant, since derivatives of ", quoted(self),
+                                " are summed in it"));
             else if (claimsItself && field->type->is(TypeKind::Parameter))
                 sink.add(Code::DerivativeMismatch, field->span,
                          concat("the derivative of '", field->name, "' is a '", show(field->type),

@@ -112,6 +112,8 @@ Expr* Checker::checkConditional(const syntax::Expr& syntax) {
                            checkExpr(*syntax.arguments[2])};
     if (anyError(parts))
         return failed(syntax.span);
+    if (syntax.arguments[1]->kind == syntax::ExprKind::Assign)
+        return error(Code::SyntaxError, parts[1]->span, "an assignment between '?' and ':' needs parentheses");
     for (const size_t side : {1, 2})
         if (const Expr* other = parts[3 - side];
             isList(parts[side]) && (other->kind == ExprKind::Integer || isStruct(other->type)))

@@ -41,6 +41,11 @@ def only_error(slanglens, source):
             "[Differentiable] float f(float x) { return max(x, {}); }",
             "a list in braces has no type here; write one, as in float2(1, 2)",
         ),
+        ("int f(int a) { return a > 0 ? a += 1 : 2; }", "an assignment between '?' and ':' needs parentheses"),
+        (
+            "struct S : IDifferentiable { const float a; };",
+            "'a' cannot be constant, since derivatives of 'S' are summed in it",
+        ),
         ("void f(out inout float x) {}", "write 'out' or 'inout', not both"),
         ("void f(float a, float b) { a < b >= 0 ? a : b; }", "this value is not used; is an '=' missing?"),
         ("void f() { int n = float3; }", "'float3' is a type, not a value"),
