@@ -22,6 +22,6 @@ void diffuse(TensorView<float> plate, TensorView<float> next, float rate)
     int row = at.y;
     int column = at.x;
     float around = temperatureAt(plate, row - 1, column) + temperatureAt(plate, row + 1, column) +
-                   temperatureAt(plate, row, column - 1) + temperatureAt(plate, row, column + 1);
+        temperatureAt(plate, row, column - 1) + temperatureAt(plate, row, column + 1);
     next[row, column] = plate[row, column] + rate * (around - 4 * plate[row, column]);
 }

@@ -176,7 +176,9 @@ private:
         };
         const auto secondsProblem = [](const std::string& text) {
             const double seconds = std::strtod(text.c_str(), nullptr);
-            return seconds > 0 && seconds <= 1e6 ? "" : "use a number of seconds above 0, up to 1000000";
+            return seconds > 0 && seconds <= run::longestTimeLimitSeconds
+                       ? ""
+                       : "use a number of seconds above 0, up to 1000000";
         };
         command->add_option("--device", options_.job.device, "Where to run; auto takes a GPU if there is one")
             ->type_name("auto|cpu|cuda[:N]")

@@ -49,6 +49,9 @@ void applySettings(Server& server, const Json& slang, const Json& slanglens) {
         Settings settings;
         readSetting(lookup(slanglens, {"device"}), settings.device);
         readSetting(lookup(slanglens, {"timeLimit"}), settings.timeLimitSeconds);
+        settings.timeLimitSeconds = settings.timeLimitSeconds > 0
+                                        ? std::min(settings.timeLimitSeconds, run::longestTimeLimitSeconds)
+                                        : Settings().timeLimitSeconds;
         readSetting(lookup(slanglens, {"lineValues"}), settings.showsLineValues);
         readSetting(lookup(slanglens, {"inlayHints", "types"}), settings.hints.types);
         readSetting(lookup(slanglens, {"inlayHints", "parameters"}), settings.hints.parameters);

@@ -20,6 +20,8 @@ using ir::Culprit;
 using ir::ProbeKind;
 using ir::ThreadPlace;
 
+constexpr double longestTimeLimitSeconds = 1e6;
+
 struct Job {
     Task task = Task::Run;
     std::string path;

@@ -195,7 +195,8 @@ private:
 
     void nest(uint32_t start) {
         if (++depth_ > maxNesting)
-            failLaunch({file_, start, start + 1}, "values nest at most ", maxNesting, " deep");
+            failLaunch({file_, start, std::min(start + 1, static_cast<uint32_t>(text_.size()))}, "values nest at most ",
+                       maxNesting, " deep");
     }
 
     Value value() {

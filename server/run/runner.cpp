@@ -21,7 +21,7 @@ namespace {
 void addDefaults(LaunchSyntax& launch, const sema::Decl& function) {
     for (const sema::Decl* parameter : function.parameters) {
         const std::string name(parameter->name.text());
-        if (launch.bundle || launch.arguments.find(name) || !parameter->syntax || !parameter->syntax->value ||
+        if (launch.bundle || launch.arguments.find(name) || !parameter->hasWrittenValue() ||
             !parameter->type->is(sema::TypeKind::Scalar))
             continue;
         if (std::optional<Value> number = parseNumber(syntax::spell(parameter->syntax->value->span))) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// As much of the zip format as .npz files use.
+// As much of the zip format as .npz files use, over zlib. conda-forge has no zip library that links statically.
 
 #include <cstddef>
 #include <cstdint>

@@ -233,15 +233,15 @@ Expr* Checker::constructShaped(const Type* type, Exprs arguments, Span span) {
     // Before Slang 2026, the scalar of float4(float2, float) fills two elements.
     if (!isMatrix && wanted == 4 && given == 3 && parts.size() == 2 && scope_->module->languageVersion < 2026)
         useTwice(parts[isShaped(parts[0]->type) && componentCount(parts[0]->type) == 2]);
-    // slangc reads uint3(x, 1), where one argument is a literal of another type, as uint3(x, x, 1).
-    if (!isMatrix && wanted == 3 && given == 2 && parts.size() == 2 &&
+    // slangc reads uint3(x, 1), where all arguments but one are literals of another type, as uint3(x, x, 1).
+    if (!isMatrix && wanted == given + 1 && wanted <= 4 && std::ssize(parts) == given &&
         numberKind(program_, element) == NumberKind::Integer) {
         const auto isConvertedLiteral = [&](const Expr* argument) {
             return argument->kind == ExprKind::Integer && argument->type != element &&
                    !argument->type->is(Scalar::Bool);
         };
-        if (isConvertedLiteral(arguments[0]) != isConvertedLiteral(arguments[1]))
-            useTwice(parts[isConvertedLiteral(arguments[0])]);
+        if (given > 1 && std::ranges::count_if(arguments, isConvertedLiteral) == given - 1)
+            useTwice(parts[std::ranges::find_if_not(arguments, isConvertedLiteral) - arguments.begin()]);
     }
     return given == wanted ? make(ExprKind::Compose, type, span, parts) : nullptr;
 }

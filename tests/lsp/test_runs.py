@@ -160,6 +160,13 @@ def test_a_run_stops_at_the_time_limit(start_server):
     document.wait_for_codes("time-limit")
 
 
+@pytest.mark.parametrize("seconds", [0, -1, 1e30])
+def test_a_time_limit_out_of_range_does_not_stop_runs(start_server, seconds):
+    document = start_server().initialize(slanglens={"device": "cpu", "timeLimit": seconds}).open("a.slang", SQUARE)
+    click(document)
+    assert document.results()[1] == (3, VALUES)
+
+
 def test_no_worker_outlives_the_server(start_server):
     client = start_server().initialize(slanglens={"device": "cpu", "timeLimit": 1000})
     click(client.open("a.slang", SQUARE))

@@ -38,6 +38,7 @@ void making(TensorView<float> weights, float3 row)
     int3 cell = detach(int3(1)); // error: generic-arguments
     vector<float, 2.0> pair; // warning: implicit-conversion
     uint3 index = uint3(row.x, 0); // warning: deprecated
+    uint4 longer = uint4(index.x, 0, 0); // warning: deprecated
 }
 
 [CUDAKernel] void work() {}
