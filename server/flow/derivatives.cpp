@@ -315,6 +315,11 @@ private:
         keep(variable, bits);
     }
 
+    void enterLoop(const Stmt& loop) override {
+        for (const Decl* variable : writtenVariables(program_, loop))
+            set(variable, get(variable) | varies);
+    }
+
     void leave(const Stmt* stmt) override {
         const Bits result = stmt && stmt->value ? evaluate(*stmt->value) : 0;
         wanted_ |= function.decl.has(Modifier::NoDiff) ? 0 : result;

@@ -56,7 +56,6 @@ Operator mirrored(Operator op);
 
 /// How an operand is passed. An assignment's target and an address's operand count as Out, InOut or Ref.
 Direction directionOf(Program& program, const Expr& expr, size_t operand);
-inline bool mayWrite(Direction direction) { return direction != Direction::In && direction != Direction::ConstRef; }
 /// Its first operand is a larger place that a write to it changes.
 bool isPartOfOperand(const Expr& place);
 /// The largest place that a write to `place` changes: a variable, `this`, or something in memory.

@@ -73,7 +73,8 @@ std::string BodyLowering::expandMacros(std::string_view text, Values& operands) 
 void BodyLowering::inlineCuda(std::string_view text, std::span<Expr* const> arguments) {
     Values operands;
     for (const Expr* argument : arguments)
-        operands.push_back(value(*argument));
+        if (!operands.emplace_back(value(*argument)))
+            unsupported("inline CUDA cannot take an argument that has no value");
     for (uint32_t index = 0; arguments.empty() && index < callee_->signature.parameters.size(); ++index)
         operands.push_back(function().parameters[index].direction == ir::Direction::In ? read(parameters_[index])
                                                                                        : ValueId{index});

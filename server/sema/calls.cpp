@@ -124,7 +124,7 @@ Expr* Checker::reportMisfit(const Fit& fit, const Operand& callee, Exprs argumen
 }
 
 Expr* Checker::passArgument(Expr* argument, const Type* type, Direction direction) {
-    if (direction == Direction::In || direction == Direction::ConstRef)
+    if (!mayWrite(direction))
         return convert(argument, type);
     const std::string_view keyword = direction == Direction::Out     ? "'out'"
                                      : direction == Direction::InOut ? "'inout'"
@@ -164,7 +164,8 @@ Expr* Checker::finishCall(const Fit& fit, const Operand& callee, Span span) {
         operands.push_back(passReceiver(receiver, fit));
     // Given a list for a number, slangc picks an overload of a maths function that has no derivative.
     if (const auto list = std::ranges::find_if(fit.arguments, isList);
-        list != fit.arguments.end() && decl->module->isLibrary && !receiver && fit.signature.result->isFloatScalar() &&
+        list != fit.arguments.end() && decl->module->isLibrary && !receiver &&
+        !decl->name.text().starts_with("operator") && fit.signature.result->isFloatScalar() &&
         fit.signature.parameters[0].type->isFloatScalar() && hasDifferentiableAttribute(*scope_))
         return untypedList(*list);
 

@@ -429,9 +429,7 @@ private:
 };
 
 inline bool isList(const Expr* value) { return value->type->is(TypeKind::InitializerList); }
-inline bool anyError(Exprs values) {
-    return std::ranges::any_of(values, [](const Expr* value) { return value->type->hasError; });
-}
+bool anyError(Exprs values);
 /// The pack of their types.
 const Type* packOf(Program& program, Exprs values);
 inline std::string quoted(const Type* type) { return concat('\'', show(type), '\''); }

@@ -17,6 +17,7 @@ struct Module;
 struct DeclState;
 
 enum class Direction : uint8_t { In, Out, InOut, Ref, ConstRef };
+inline bool mayWrite(Direction direction) { return direction != Direction::In && direction != Direction::ConstRef; }
 
 /// Where a Variable lives.
 enum class Storage : uint8_t {

@@ -37,6 +37,10 @@ void Checker::splice(Expr* value, ExprList& out) {
         out.push_back(value);
 }
 
+bool anyError(Exprs values) {
+    return std::ranges::any_of(values, [](const Expr* value) { return value->type->hasError; });
+}
+
 const Type* packOf(Program& program, Exprs values) {
     TypeList types;
     for (const Expr* value : values)
@@ -134,6 +138,11 @@ Expr* Checker::checkConditional(const syntax::Expr& syntax) {
         if (numberKind(program_, type) == NumberKind::NotNumber && !isEnum(type) && !isAbstract(type))
             return error(Code::TypeMismatch, parts[0]->span, "a ", quoted(parts[0]->type),
                          " cannot choose between two values of ", quoted(type));
+        if (!scope_->module->isLibrary &&
+            (hasDifferentiableAttribute(*scope_) || scope_->attribute(NAME("TreatAsDifferentiable"))))
+            return error(Code::InvalidOperands, parts[0]->span,
+                         "in a differentiable function, '?:' cannot choose by a ", quoted(parts[0]->type),
+                         "; use select(condition, a, b)");
         conditionType = withElement(program_, parts[0]->type, conditionType);
         type = withElement(program_, conditionType, elementOrSelf(type));
     }

@@ -190,7 +190,9 @@ Expr* Checker::makeOperator(Operator op, Exprs operands, Span span, Span operato
                                       : builtinBinary(op, operands[0], operands[1], span);
     // A list beside a vector could be a vector or a scalar.
     if (const auto list = std::ranges::find_if(operands, isList);
-        !result && list != operands.end() && std::ranges::any_of(operands, isShaped, &Expr::type) &&
+        !result && list != operands.end() &&
+        std::ranges::any_of(operands,
+                            [](const Expr* operand) { return isShaped(operand->type) && !operand->type->isGeneric; }) &&
         operands[0]->kind != ExprKind::Current)
         return untypedList(*list);
     if (!result)

@@ -113,9 +113,8 @@ int Checker::argumentCost(Expr* argument, const Type* type, Direction direction)
     if (!conversion)
         return cost::impossible;
     // What cannot be passed by reference loses to any overload that can take it.
-    const bool isWritten = direction == Direction::Out || direction == Direction::InOut || direction == Direction::Ref;
-    return conversion.cost + (isWritten && conversion.cost != 0 ? cost::general : 0) +
-           (isWritten && !argument->isAssignable);
+    return conversion.cost + (mayWrite(direction) && conversion.cost != 0 ? cost::general : 0) +
+           (mayWrite(direction) && !argument->isAssignable);
 }
 
 Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exprs arguments) {
@@ -154,7 +153,12 @@ Fit Checker::tryCandidate(const Candidate& candidate, const Operand& callee, Exp
                 inference.match(pattern, packOf(program_, arguments.subspan(next, (*counts)[index])));
             } else {
                 fit.arguments[next] = adaptToPattern(arguments[next], pattern);
-                inference.match(pattern, fit.arguments[next]->type);
+                // A variable that is written keeps its type, so the other arguments must follow it.
+                if (mayWrite(fit.signature.parameters[first + index].direction) &&
+                    fit.arguments[next]->type->is(TypeKind::Scalar) && pattern->is(TypeKind::Parameter))
+                    inference.matchExactly(pattern, fit.arguments[next]->type);
+                else
+                    inference.match(pattern, fit.arguments[next]->type);
             }
             next += (*counts)[index];
         }

@@ -83,3 +83,5 @@ struct Outer<T>
 
 void fill(out float x) { x = 1; }
 [Differentiable] void loaded() { float value; fill(value); tile = value; } // error: lost-derivative
+
+[Differentiable] float octaves(float x) { for (int i = 0; i < 3; i++) x += ldexp(float(i), 1.0); return x; } // error: non-differentiable-call

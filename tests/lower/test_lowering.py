@@ -20,6 +20,14 @@ CANNOT_RUN = {
         int f(int n) { return walk(Down(), n); }
         """,
     ),
+    "inline CUDA given nothing": (
+        "unsupported",
+        "has no value",
+        """
+        void nothing() {}
+        void f() { __intrinsic_asm "g($0)", nothing(); } // here
+        """,
+    ),
     "endless values": (
         "limit-exceeded",
         "without end",

@@ -101,3 +101,13 @@ no_diff float constant() { return 1.0; }
 
 bool double(float3 v) { return true; }
 static double.Differential step = 1;
+
+groupshared int total;
+void written(half sine, half cosine)
+{
+    sincos(1.0, sine, cosine);
+    InterlockedAdd(total, 1.0); // warning: implicit-conversion
+}
+
+[Differentiable] float3 picked(float3 v) { return v > 0 ? v : -v; } // error: invalid-operands
+[Differentiable] float scaled(float x) { return {} * x; }
