@@ -11,7 +11,7 @@ namespace {
 
 std::string nameOf(const Operand& callee) {
     const Candidate& first = callee.candidates[0];
-    if (first.reference.decl->kind == DeclKind::Function)
+    if (first.reference.decl->kind == DeclKind::Function || !first.self)
         return concat("'", callee.derivatives.empty() ? concat(first.reference.decl->name) : syntax::spell(callee.span),
                       "'");
     return concat(first.reference.decl->kind == DeclKind::Subscript ? "the subscript of " : "the constructor of ",
