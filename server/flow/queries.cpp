@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <cctype>
-
 namespace slanglens::flow {
 
 void forEachStmt(const Stmt& root, const std::function<void(const Stmt&)>& visit) {
@@ -44,13 +42,6 @@ bool isMarked(const Decl& decl, Name attribute) {
 
 bool isKernel(const Decl& function) {
     return sema::isCudaKernel(function) || sema::threadCountsOf(function) || function.attribute(NAME("shader"));
-}
-
-std::string semanticOf(const Decl& parameter) {
-    std::string semantic(parameter.syntax ? parameter.syntax->semantic.text() : "");
-    for (char& letter : semantic)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return semantic;
 }
 
 std::string displayName(const Decl& decl) {

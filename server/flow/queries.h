@@ -41,8 +41,6 @@ bool isLibraryMember(const Expr& call, Name type);
 bool isMarked(const Decl& decl, Name attribute);
 /// A [CUDAKernel], or a shader entry point.
 bool isKernel(const Decl& function);
-/// In lower case, as semantics are compared: "sv_groupid".
-std::string semanticOf(const Decl& parameter);
 /// As a message names it: "Model.apply", "TensorView[]".
 std::string displayName(const Decl& decl);
 

@@ -15,7 +15,7 @@ struct Arm {
 struct Projection {
     uint32_t member = 0;
     ValueId index;
-    std::span<const uint8_t> swizzle;
+    std::span<const uint16_t> swizzle;
 };
 
 enum class PlaceKind : uint8_t {
@@ -159,7 +159,7 @@ private:
     void splice(const Place* pack, Places& parts);
     const Place* fieldPlace(const Place* base, uint32_t field);
     const Place* project(const Place* base, SemaType type, Projection projection);
-    const Place* swizzle(const Place* base, SemaType type, std::span<const uint8_t> elements);
+    const Place* swizzle(const Place* base, SemaType type, std::span<const uint16_t> elements);
     const Place* element(const Place* base, SemaType type, ValueId index);
     ValueId read(const Place* place);
     /// Like read(), with an empty struct for void.

@@ -3,7 +3,6 @@
 #include "lower/module.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace slanglens::lower {
 namespace {
@@ -21,9 +20,7 @@ Name stageOf(const sema::Decl& function) {
 
 /// In lower case, or empty if the declaration's semantic is not a system value.
 std::string systemValueOf(const sema::Decl& decl) {
-    std::string semantic(decl.syntax ? decl.syntax->semantic.text() : "");
-    for (char& letter : semantic)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string semantic = sema::semanticOf(decl);
     return semantic.starts_with("sv_") ? semantic : "";
 }
 

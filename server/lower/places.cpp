@@ -195,7 +195,7 @@ const Place* BodyLowering::project(const Place* base, SemaType type, Projection 
                                           : memoryPlace(type, memberAddress(base->value, projection.member));
 }
 
-const Place* BodyLowering::swizzle(const Place* base, SemaType type, std::span<const uint8_t> elements) {
+const Place* BodyLowering::swizzle(const Place* base, SemaType type, std::span<const uint16_t> elements) {
     Places parts;
     for (const uint32_t index : elements) {
         if (base->type->is(TypeKind::Tuple) || base->type->is(TypeKind::Pack))

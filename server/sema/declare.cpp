@@ -4,6 +4,7 @@
 #include "sema/derivatives.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace slanglens::sema {
 namespace {
@@ -249,6 +250,13 @@ Decl* enclosingType(Decl* decl) {
 
 bool isCudaKernel(const Decl& function) {
     return function.attribute(NAME("CUDAKernel")) || function.attribute(NAME("CudaKernel"));
+}
+
+std::string semanticOf(const Decl& decl) {
+    std::string semantic(decl.syntax ? decl.syntax->semantic.text() : "");
+    for (char& letter : semantic)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return semantic;
 }
 
 bool isHostEntry(const Decl& function) { return function.attribute(NAME("TorchEntryPoint")) != nullptr; }

@@ -21,7 +21,7 @@ ExprList Checker::checkAll(syntax::List<syntax::Expr> list) {
 
 Expr* Checker::makeElement(Expr* whole, size_t index) {
     Expr* element = make(ExprKind::Swizzle, elementsOf(program_, whole->type)[index], whole->span, {whole});
-    element->elements = arena_->copy(std::array{static_cast<uint8_t>(index)});
+    element->elements = arena_->copy(std::array{static_cast<uint16_t>(index)});
     element->isAssignable = whole->isAssignable;
     return element;
 }

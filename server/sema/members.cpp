@@ -9,7 +9,7 @@
 namespace slanglens::sema {
 namespace {
 
-using Elements = std::vector<uint8_t>;
+using Elements = std::vector<uint16_t>;
 
 /// `xyz`, `rgb`
 Elements vectorElements(std::string_view text, int64_t count) {
@@ -47,7 +47,7 @@ Elements tupleElements(std::string_view text, Types members) {
     const auto known = static_cast<size_t>(std::ranges::find_if(members, isPack) - members.begin());
     while (!text.empty()) {
         const size_t end = std::min(text.find_first_not_of("0123456789", 1), text.size());
-        if (text[0] != '_' || end == 1 || end > 3)
+        if (text[0] != '_' || end == 1 || end > 6)
             return {};
         const size_t index = std::stoul(std::string(text.substr(1, end - 1)));
         if (index >= known)
@@ -148,7 +148,7 @@ Expr* Checker::makeSwizzle(Expr* base, Name name, Span span) {
     if (elements.empty())
         return nullptr;
     TypeList picked;
-    for (const uint8_t element : elements)
+    for (const uint16_t element : elements)
         picked.push_back(type->is(TypeKind::Tuple) ? elementsOf(program_, type)[element] : elementOrSelf(type));
     const Type* result = picked.size() == 1 ? picked[0]
                          : type->is(TypeKind::Tuple)

@@ -74,6 +74,8 @@ std::span<const std::string_view> attributeNames();
 const Type* attributeInteger(Program& program, Decl* decl, const syntax::Attribute& attribute, size_t argument);
 /// [CUDAKernel], in either spelling.
 bool isCudaKernel(const Decl& function);
+/// In lower case, as semantics are compared: "sv_groupid".
+std::string semanticOf(const Decl& decl);
 /// [TorchEntryPoint]
 bool isHostEntry(const Decl& function);
 /// [numthreads], in either spelling; or null.

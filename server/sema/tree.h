@@ -82,7 +82,7 @@ struct Expr {
     syntax::Span span;
     DeclRef target;
     std::span<Expr*> operands;
-    std::span<const uint8_t> elements;
+    std::span<const uint16_t> elements;
     /// fwd_diff and bwd_diff around the target, innermost first.
     std::span<const Derivative> derivatives;
     union {

@@ -118,3 +118,21 @@ float3 secondOfRule(float x)
     let dual = fwd_diff(firstOfRule)(diffPair(x, 1.0));
     return float3(dual.p, dual.d, pair.d);
 }
+
+// A method's derivatives may take an argument as another type.
+struct Gain
+{
+    float factor;
+
+    [NoDiffThis] [ForwardDerivative(forward)] [BackwardDerivative(backward)]
+    float apply(float x, int times) { return x * factor * times; }
+    DifferentialPair<float> forward(DifferentialPair<float> x, uint times) { return diffPair(x.p, 10 * factor * times); }
+    void backward(inout DifferentialPair<float> x, uint times, float result) { x = diffPair(x.p, 100 * factor * times); }
+};
+
+// @run gained.fwd(x = (1, 1))
+// @expect return.grad = 60
+// @run gained.bwd(x = 1, return.grad = 1)
+// @expect x.grad = 600
+[Differentiable]
+float gained(float x) { return Gain(2).apply(x, 3); }

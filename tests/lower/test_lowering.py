@@ -175,3 +175,14 @@ def test_what_cannot_run_is_reported_on_the_users_line(slanglens, name):
     [error] = slanglens("run", file, "f()", "--device", "cpu").errors
     assert (Path(error["file"]).name, error["line"], error["code"]) == (file.name, line, code)
     assert words in error["message"]
+
+
+def test_a_long_tuple_keeps_each_element(slanglens):
+    source = f"""
+        // @run f()
+        // @expect return = [299, 280]
+        int last<each T : __BuiltinIntegerType>(expand each T all) {{ int n = 0; expand n = (each all).toInt(); return n; }}
+        int2 f() {{ let t = makeTuple({", ".join(map(str, range(300)))}); return int2(last(expand each t), t._280); }}
+    """
+    result = slanglens("test", slanglens.write("a.slang", source), "--device", "cpu")
+    assert (result.errors, result.json["runs"][0]["expectationsMet"]) == ([], 1)
