@@ -62,7 +62,7 @@ void Indenter::open(Tokens rest, const Written& written) {
             scope.closer = deeper(outer.inside, outer.nesting);
     }
     // Namespaces and case labels are indented or not, as their author has them.
-    const bool isFlush = written.endsLine && written.isNextFlush;
+    const bool isFlush = written.endsLine && written.isNextFlush && scope.closer.levels == written.line.levels;
     if (scope.labelOutdent > 0)
         scope.inside = deeper(scope.closer, isFlush ? 1 : 2);
     else if (!written.endsLine && (scope.opener != OpenBrace || scope.isList))
