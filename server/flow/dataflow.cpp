@@ -118,7 +118,7 @@ void Dataflow::walkBlock(const Stmt& block) {
 }
 
 void Dataflow::walkIf(const Stmt& branch) {
-    if (const auto known = knownValue(function.program, *branch.value)) {
+    if (const auto known = decide(*branch.value)) {
         walk(*known ? branch.body : branch.other);
         return;
     }

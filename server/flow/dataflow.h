@@ -26,6 +26,8 @@ protected:
     /// At a `return`, or with null at the end of the body.
     virtual void leave(const Stmt* stmt) = 0;
     virtual void enterLoop(const Stmt& /*loop*/) {}
+    /// The value of an `if`'s condition, if only one of its branches is to be followed.
+    virtual std::optional<int64_t> decide(const Expr& condition) { return knownValue(function.program, condition); }
     /// Evaluates what a branch or loop tests, and gives the facts that control() is to pass on.
     virtual Bits test(const Expr& condition) {
         evaluate(condition);

@@ -315,6 +315,15 @@ private:
         keep(variable, bits);
     }
 
+    /// slangc checks derivatives before it looks at the value of a `static const`.
+    std::optional<int64_t> decide(const Expr& condition) override {
+        bool namesConstant = false;
+        forEachExpr(condition, [&](const Expr& part) {
+            namesConstant |= part.kind == ExprKind::Variable && part.target.decl->storage == sema::Storage::Constant;
+        });
+        return namesConstant ? std::nullopt : Dataflow::decide(condition);
+    }
+
     void enterLoop(const Stmt& loop) override {
         for (const Decl* variable : writtenVariables(program_, loop))
             set(variable, get(variable) | varies);

@@ -109,7 +109,8 @@ void checkSignature(Program& program, Decl& function, Findings& findings) {
         findings.push_back({Code::KernelSignature, function.span,
                             concat("the kernel '", function.name, "' cannot return '", sema::show(function.type),
                                    "'; return 'void', and write the result to a tensor")});
-    if (hasDifferentiableAttribute(function) || function.attribute(NAME("TreatAsDifferentiable")))
+    if (sema::derivativeInfoOf(program, &function).isForward || function.attribute(NAME("BackwardDerivativeOf")) ||
+        function.attribute(NAME("ForwardDerivativeOf")))
         checkDifferentiableKernel(program, function, findings);
     if (function.attribute(NAME("AutoPyBindCUDA")))
         checkBinding(program, function, NAME("TensorView"), findings);

@@ -52,7 +52,7 @@ constexpr AttributeRule rules[] = {
     {"NonUniformReturn", callable}, {"OverloadRank", callable}, {"nonmutating", accessor, 0, 0},
 
     {"DerivativeMember", variable, 1, 1}, {"SpecializationConstant", variable}, {"format", variable},
-    {"push_constant", variable}, {"PyExport", type}, {"open", type}, {"sealed", type}, {"raypayload", type},
+    {"push_constant", variable}, {"PyExport", type, 1, 1}, {"open", type}, {"sealed", type}, {"raypayload", type},
     {"anyValueSize", interface, 1, 1}, {"COM", interface, 1}, {"Specialize", interface},
     {"Flags", enumeration, 0, 0}, {"UnscopedEnum", enumeration, 0, 0},
 

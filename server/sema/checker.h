@@ -361,6 +361,7 @@ private:
     // statements.cpp
     Stmt* checkStmt(const syntax::Stmt& syntax);
     Stmt* checkScoped(const syntax::Stmt* syntax);
+    Stmt* checkUnbraced(const syntax::Stmt* branch, std::vector<Stmt*>& enclosing);
     void checkInto(const syntax::Stmt& syntax, std::vector<Stmt*>& out);
     Stmt* checkIf(const syntax::Stmt& syntax);
     Stmt* checkIfLet(const syntax::Stmt& syntax);

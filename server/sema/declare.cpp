@@ -12,7 +12,7 @@ namespace {
 Storage storageOf(const Decl& variable) {
     const bool isGlobal = variable.parent->kind == DeclKind::Namespace;
     const bool isConst = variable.isReadOnly() || variable.has(Modifier::Constexpr);
-    if (variable.has(Modifier::GroupShared))
+    if (variable.has(Modifier::GroupShared) && !(isConst && variable.has(Modifier::Static) && variable.syntax->value))
         return Storage::Shared;
     if (variable.has(Modifier::Static) || variable.has(Modifier::Global))
         return isConst ? Storage::Constant : Storage::Static;

@@ -37,6 +37,8 @@ bool dropsDerivativeSilently(Program& program, Decl* function, const Expr& retur
     return info.isForward && !info.forward && !info.backward && differentialOf(program, returned.type);
 }
 
+bool isDeclaration(const syntax::Stmt* statement) { return statement && statement->kind == Written::Declaration; }
+
 /// The operand that the text of an expression starts with, or null.
 const syntax::Expr* leadingOperand(const syntax::Expr& expr) {
     using enum syntax::ExprKind;
@@ -99,30 +101,37 @@ Stmt* Checker::checkInside(Stmt* statement, Name label, const syntax::Stmt* body
     return statement;
 }
 
+/// Without braces, a branch's variables belong to the enclosing block, and only their initializers to the branch.
+Stmt* Checker::checkUnbraced(const syntax::Stmt* branch, std::vector<Stmt*>& enclosing) {
+    if (!isDeclaration(branch))
+        return checkScoped(branch);
+    const size_t first = enclosing.size();
+    checkDeclarations(branch->declarations, enclosing);
+    std::vector<Stmt*> assignments;
+    for (Stmt* declared : std::span(enclosing).subspan(first))
+        if (declared->variable && declared->variable->storage == Storage::Local && declared->value) {
+            Expr* variable = makeVariable({declared->variable}, declared->span);
+            Expr* assign = make(ExprKind::Assign, variable->type, declared->span,
+                                {variable, std::exchange(declared->value, nullptr)});
+            variable->isAssignable = true;
+            assignments.push_back(makeStmt(StmtKind::Expression, declared->span, assign));
+        }
+    sink_->add(Code::MaybeUninitialized, branch->span,
+               "this declaration is a whole branch of the 'if', so it has no value where the other is taken");
+    return makeBlock(branch->span, assignments);
+}
+
 void Checker::checkInto(const syntax::Stmt& syntax, std::vector<Stmt*>& out) {
     if (syntax.kind == Written::Ambiguous)
         return checkInto(namesTypeOrGeneric(*syntax.value) ? *syntax.body : *syntax.other, out);
     if (syntax.kind == Written::Declaration)
         return checkDeclarations(syntax.declarations, out);
-    if (syntax.kind == Written::If && syntax.declarations.empty() && !syntax.other && syntax.body &&
-        syntax.body->kind == Written::Declaration) {
-        // Without braces, the variables belong to the enclosing block, and only their initializers to the branch.
+    if (syntax.kind == Written::If && syntax.declarations.empty() &&
+        (isDeclaration(syntax.body) || isDeclaration(syntax.other))) {
         Stmt* branch = makeStmt(StmtKind::If, syntax.span, checkCondition(*syntax.value));
-        const size_t first = out.size();
-        checkDeclarations(syntax.body->declarations, out);
-        std::vector<Stmt*> assignments;
-        for (Stmt* declared : std::span(out).subspan(first))
-            if (declared->variable && declared->variable->storage == Storage::Local && declared->value) {
-                Expr* variable = makeVariable({declared->variable}, declared->span);
-                Expr* assign = make(ExprKind::Assign, variable->type, declared->span,
-                                    {variable, std::exchange(declared->value, nullptr)});
-                variable->isAssignable = true;
-                assignments.push_back(makeStmt(StmtKind::Expression, declared->span, assign));
-            }
-        branch->body = makeBlock(syntax.body->span, assignments);
+        branch->body = checkUnbraced(syntax.body, out);
+        branch->other = checkUnbraced(syntax.other, out);
         out.push_back(branch);
-        sink_->add(Code::MaybeUninitialized, syntax.body->span,
-                   "this declaration is the whole body of the 'if', so it has no value where the condition is false");
     } else if (syntax.kind == Written::Error) {
         ++sink_->failures;
         for (const syntax::Decl* declared : syntax.declarations)

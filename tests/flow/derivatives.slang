@@ -85,3 +85,8 @@ void fill(out float x) { x = 1; }
 [Differentiable] void loaded() { float value; fill(value); tile = value; } // error: lost-derivative
 
 [Differentiable] float octaves(float x) { for (int i = 0; i < 3; i++) x += ldexp(float(i), 1.0); return x; } // error: non-differentiable-call
+
+static const bool isExact = true;
+float rough(float x) { return x; }
+[Differentiable] float switchedOff(float x) { if (isExact) return x; return rough(x); } // error: non-differentiable-call
+[Differentiable] float writtenOff(float x) { if (1 == 1) return x; return rough(x); }

@@ -12,6 +12,8 @@ struct Named { float value; String name; };
 [AutoPyBindCUDA] void noKernel(TensorView<float> t) {} // warning: kernel-signature
 [CUDAKernel] void unbound(float* p) {}
 [CUDAKernel] [Differentiable] void scalar(float x, DiffTensorView t) { t[0] = t[1]; } // error: kernel-signature
+[CUDAKernel] [BackwardDerivative(ruled)] void withRule(float x) {} // error: kernel-signature
+void ruled(inout DifferentialPair<float> x) {}
 [TorchEntryPoint] void view(TensorView<float> t) {} // error: kernel-signature
 
 [numthreads(1, 1, 1)] void realId(float3 id : SV_DispatchThreadID) {} // error: kernel-signature

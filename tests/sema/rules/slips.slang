@@ -51,6 +51,18 @@ float unbraced(bool isReady)
     return value;
 }
 
+float unbracedElse(bool isReady, float x)
+{
+    if (isReady)
+        x = 0;
+    else
+        const float value = 1; // warning: maybe-uninitialized
+    return value + x;
+}
+
+[PyExport] struct Exported { int count; }; // error: invalid-attribute
+static const groupshared float weights[] = { 1, 2 };
+
 half2 half2(bool on, bool off, bool other) { return half2(1, 0); }
 
 void empties(Flag flag)
