@@ -188,6 +188,12 @@ Operation integerOperation(Op op) {
     }
 }
 
+/// For `min` and `max`, -0 lies below 0.
+template <class T>
+bool isBelow(T a, T b) {
+    return (a < b) | ((a == b) & (std::copysign(T{1}, a) < 0));
+}
+
 #define LIBRARY_CALL(op, name)                                                                                         \
     case Op::op: return laneByLane<[](T a) { return std::name(a); }>;
 
@@ -197,8 +203,8 @@ Operation floatOperation(Op op) {
     case Op::Divide: return vectorized<[](T a, T b) { return a / b; }>;
     case Op::Negate: return vectorized<[](T a) { return -a; }>;
     case Op::Abs: return vectorized<[](T a) { return std::abs(a); }>;
-    case Op::Min: return vectorized<[](T a, T b) { return ((a < b) | std::isnan(b)) ? a : b; }>;
-    case Op::Max: return vectorized<[](T a, T b) { return ((a > b) | std::isnan(b)) ? a : b; }>;
+    case Op::Min: return vectorized<[](T a, T b) { return (isBelow(a, b) | std::isnan(b)) ? a : b; }>;
+    case Op::Max: return vectorized<[](T a, T b) { return (isBelow(b, a) | std::isnan(b)) ? a : b; }>;
     case Op::Floor: return vectorized<[](T a) { return std::floor(a); }>;
     case Op::Ceil: return vectorized<[](T a) { return std::ceil(a); }>;
     case Op::Trunc: return vectorized<[](T a) { return std::trunc(a); }>;

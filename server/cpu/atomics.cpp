@@ -18,7 +18,8 @@ uint64_t combineFloats(Op op, Scalar scalar, uint64_t oldBits, uint64_t bits) {
         return bits;
     if (op == Op::AtomicAdd)
         return encodeFloat(scalar, old + operand);
-    return std::isnan(old) || (op == Op::AtomicMin ? operand < old : operand > old) ? bits : oldBits;
+    const bool isLower = old == operand ? std::signbit(operand) : operand < old;
+    return std::isnan(old) || (!std::isnan(operand) && isLower == (op == Op::AtomicMin)) ? bits : oldBits;
 }
 
 /// What an atomic leaves in memory that held `old`.

@@ -47,7 +47,7 @@ extern "C" {
 UNARY(fabs) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint) UNARY(sqrt) UNARY(exp) UNARY(exp2)
 UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos)
 UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
-BINARY(fmod) BINARY(fmin) BINARY(fmax) BINARY(atan2) BINARY(pow) BINARY(copysign) BINARY(nextafter)
+BINARY(fmod) BINARY(atan2) BINARY(pow) BINARY(copysign) BINARY(nextafter)
 float fmaf(float, float, float);
 // clang-format on
 double fma(double, double, double);
@@ -57,6 +57,13 @@ int printf(const char*, ...);
 #undef UNARY
 #undef BINARY
 
+// PTX puts -0 below 0, where C leaves their order open.
+inline double fmin(double a, double b) {
+    return a < b || __builtin_isnan(b) || (a == b && __builtin_signbit(a)) ? a : b;
+}
+inline double fmax(double a, double b) { return -fmin(-a, -b); }
+inline float fminf(float a, float b) { return static_cast<float>(fmin(a, b)); }
+inline float fmaxf(float a, float b) { return static_cast<float>(fmax(a, b)); }
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline double rsqrt(double x) { return 1 / sqrt(x); }
 
