@@ -34,6 +34,8 @@ function(slanglens_library name)
   target_precompile_headers(${name} PRIVATE ${SLANGLENS_PRECOMPILED_HEADERS})
 endfunction()
 
+find_path(UTFCPP_HEADERS utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+
 set(SLANGLENS_LIBRARIES base platform syntax library sema flow ir autodiff lower cpu cuda workspace run ide lsp cli)
 foreach(name IN LISTS SLANGLENS_LIBRARIES)
   add_subdirectory(server/${name})

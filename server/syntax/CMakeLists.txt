@@ -7,3 +7,4 @@ target_include_directories(grammar SYSTEM PUBLIC ${TREE_SITTER_INCLUDE_DIRS})
 target_link_libraries(grammar PUBLIC ${TREE_SITTER_ARCHIVE})
 
 slanglens_library(syntax base grammar)
+target_include_directories(syntax SYSTEM PRIVATE ${UTFCPP_HEADERS})

@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 #include <limits>
 
 namespace slanglens::syntax {
@@ -88,28 +90,12 @@ Literal readReal(std::string_view text, bool isHex) {
     return literal;
 }
 
-void appendUtf8(std::string& out, uint32_t codePoint) {
-    const int trailing = (codePoint >= 0x80) + (codePoint >= 0x800) + (codePoint >= 0x10000);
-    const uint32_t lead = trailing ? 0xFF80U >> trailing : 0;
-    out += static_cast<char>(lead | codePoint >> 6 * trailing);
-    for (int i = trailing - 1; i >= 0; --i)
-        out += static_cast<char>(0x80 | (codePoint >> 6 * i & 0x3F));
-}
-
 std::optional<uint32_t> takeUtf8(std::string_view& text) {
-    const auto lead = static_cast<uint8_t>(text.front());
-    const auto ones = static_cast<size_t>(std::countl_one(lead));
-    const size_t size = std::max<size_t>(ones, 1);
-    if (ones == 1 || ones > 4 || size > text.size())
+    if (!utf8::is_valid(text))
         return std::nullopt;
-    uint32_t codePoint = lead & 0x7F >> ones;
-    for (const char part : text.substr(1, size - 1))
-        codePoint = codePoint << 6 | (part & 0x3F);
-    std::string canonical;
-    appendUtf8(canonical, codePoint);
-    if (!text.starts_with(canonical))
-        return std::nullopt;
-    text.remove_prefix(size);
+    const char* next = text.data();
+    const uint32_t codePoint = utf8::unchecked::next(next);
+    text = restOf(text, next);
     return codePoint;
 }
 
@@ -210,7 +196,7 @@ Literal readString(std::string_view spelling) {
         if (!value || *value > (isCodePoint ? 0x10FFFFU : 0xFFU))
             literal.error = "this string holds an escape sequence that is malformed or out of range";
         else if (isCodePoint)
-            appendUtf8(literal.text, *value);
+            utf8::unchecked::append(*value, std::back_inserter(literal.text));
         else
             literal.text += static_cast<char>(*value);
     }
