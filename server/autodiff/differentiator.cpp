@@ -76,7 +76,7 @@ FunctionId Differentiator::customCallee(FunctionId function) {
     if (customCalls_.contains(callee.index))
         return callee;
     const Signature& signature = signatureOf(function);
-    const bool isLibrary = module[function].origin && module[module[function].origin].isLibrary;
+    const bool isLibrary = module.isLibrary(module[function].origin);
     const bool hasDerivativeOutput = std::ranges::any_of(
         signature.slots(), [](const Slot& slot) { return slot.kind == Slot::Differentiable && slot.isOutput(); });
     customCalls_.emplace(callee.index, CustomCall{signature, module[function].customForward,

@@ -9,11 +9,6 @@ namespace {
 constexpr TypeId uintType = Module::scalarType(Scalar::U32);
 constexpr TypeId doubleType = Module::scalarType(Scalar::F64);
 
-GlobalId addGlobal(Module& module, std::string name, TypeId type, Storage storage = Storage::Uniform) {
-    module.globals.push_back({.name = std::move(name), .type = type, .storage = storage});
-    return {static_cast<uint32_t>(module.globals.size() - 1)};
-}
-
 ValueId elementOf(Builder& out, GlobalId buffer, ValueId index) {
     const TypeId element = out.module()[out.module()[buffer].type].element;
     return out.emit(Op::BufferAddress, out.module().pointerTo(element), {out.load(out.globalAddress(buffer)), index});
@@ -36,7 +31,7 @@ ValueId threadNumber(Builder& out) {
 
 /// `double hold(double)`, which records or replays the thread's next value.
 FunctionId addHoldFunction(Module& module, const HeldValues& held) {
-    const GlobalId counter = addGlobal(module, "$heldCount", uintType, Storage::Private);
+    const GlobalId counter = module.addGlobal({"$heldCount", uintType, Storage::Private});
     const FunctionId hold =
         module.addFunction({.name = "hold", .parameters = {{"value", doubleType}}, .result = doubleType});
     Builder out(module, hold);
@@ -100,10 +95,10 @@ private:
 
 HeldValues holdDetached(Module& module, FunctionId function) {
     const HeldValues held{
-        .log = addGlobal(module, "$held", module.derivedType(TypeKind::Buffer, doubleType)),
-        .perThread = addGlobal(module, "$heldPerThread", uintType),
-        .isReplay = addGlobal(module, "$replay", Module::scalarType(Scalar::Bool)),
-        .needed = addGlobal(module, "$heldNeeded", module.derivedType(TypeKind::Buffer, uintType)),
+        .log = module.addGlobal({"$held", module.derivedType(TypeKind::Buffer, doubleType), Storage::Uniform}),
+        .perThread = module.addGlobal({"$heldPerThread", uintType, Storage::Uniform}),
+        .isReplay = module.addGlobal({"$replay", Module::scalarType(Scalar::Bool), Storage::Uniform}),
+        .needed = module.addGlobal({"$heldNeeded", module.derivedType(TypeKind::Buffer, uintType), Storage::Uniform}),
     };
     // A custom derivative answers for all that its function does.
     if (module[function].customForward || module[function].customBackward)

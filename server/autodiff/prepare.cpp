@@ -119,9 +119,8 @@ private:
     ValueId inlineCopy(const Instruction& call, FunctionId callee, Purpose purpose, std::vector<ValueId> arguments) {
         const FunctionId copy = differentiator_.prepared(callee, purpose);
         companions_.appendArguments(call, module[callee].parameters, arguments);
-        const bool isLibrary = module[copy].origin && module[module[copy].origin].isLibrary;
         const bool isLarge = module[copy].isNoInline || module[copy].instructions.size() > maxPlainInlineSize;
-        if (purpose == Purpose::Plain && isLarge && !isLibrary)
+        if (purpose == Purpose::Plain && isLarge && !module.isLibrary(module[copy].origin))
             return out.call(copy, std::move(arguments));
         const OriginId origin = out.origin ? out.origin : source.origin;
         if (!differentiator_.isFinished(copy))

@@ -105,6 +105,11 @@ FunctionId Module::addFunction(Function function) {
     return {static_cast<uint32_t>(functions.size() - 1)};
 }
 
+GlobalId Module::addGlobal(Global global) {
+    globals.push_back(std::move(global));
+    return {static_cast<uint32_t>(globals.size() - 1)};
+}
+
 OriginId Module::addOrigin(Origin origin) {
     origins.push_back(std::move(origin));
     return {static_cast<uint32_t>(origins.size() - 1)};
@@ -118,7 +123,7 @@ uint32_t Module::addString(std::string_view text) {
 }
 
 SourceRange Module::userRange(OriginId origin) const {
-    while (origin && (*this)[origin].isLibrary && (*this)[origin].caller)
+    while (isLibrary(origin) && (*this)[origin].caller)
         origin = (*this)[origin].caller;
     return origin ? (*this)[origin].range : SourceRange{};
 }

@@ -280,8 +280,10 @@ struct Module {
     uint32_t memberOffset(TypeId aggregate, uint32_t member) const;
 
     FunctionId addFunction(Function function);
+    GlobalId addGlobal(Global global);
     OriginId addOrigin(Origin origin);
     uint32_t addString(std::string_view text);
+    bool isLibrary(OriginId origin) const { return origin && (*this)[origin].isLibrary; }
     /// The innermost place in the user's own code along the chain of calls.
     SourceRange userRange(OriginId origin) const;
 

@@ -47,11 +47,12 @@ class Recorder {
 public:
     Recorder(Module& module, const ProbeSites& sites)
         : module_(module), starts_(layOut(sites)),
-          log_(addGlobal("probe_log", module.pointerTo(wordType), Storage::Uniform)),
-          isChosen_(addGlobal("probe_is_chosen", boolType, Storage::Private)),
-          hasReached_(addGlobal("probe_has_reached",
+          log_(module.addGlobal({"probe_log", module.pointerTo(wordType), Storage::Uniform})),
+          isChosen_(module.addGlobal({"probe_is_chosen", boolType, Storage::Private})),
+          hasReached_(
+              module.addGlobal({"probe_has_reached",
                                 module.derivedType(TypeKind::Array, boolType, static_cast<uint32_t>(sites.size() + 1)),
-                                Storage::Private)),
+                                Storage::Private})),
           reach_(defineReach()), record_(defineRecord()) {}
 
     GlobalId log() const { return log_; }
@@ -65,7 +66,7 @@ public:
             const ValueId wanted = out.load(wordAddress(out, index(out, position)));
             isChosen = out.apply(Op::And, {isChosen, out.apply(Op::Equal, {out.convert(own, Scalar::U64), wanted})});
         }
-        out.store(addressOf(out, isChosen_), isChosen);
+        out.store(out.globalAddress(isChosen_), isChosen);
     }
 
     void probe(Builder& out, size_t site, std::span<const ValueId> values) const {
@@ -80,17 +81,8 @@ public:
     }
 
 private:
-    GlobalId addGlobal(std::string name, TypeId type, Storage storage) {
-        module_.globals.push_back({std::move(name), type, storage});
-        return {static_cast<uint32_t>(module_.globals.size() - 1)};
-    }
-
-    ValueId addressOf(Builder& out, GlobalId global) const {
-        return out.emit(Op::GlobalAddress, module_.pointerTo(module_.globals[global.index].type), {}, global.index);
-    }
-
     ValueId wordAddress(Builder& out, ValueId start, size_t words = 0) const {
-        const ValueId log = out.load(addressOf(out, log_));
+        const ValueId log = out.load(out.globalAddress(log_));
         return out.emit(Op::Offset, out.typeOf(log), {log, out.apply(Op::Add, {start, index(out, words)})});
     }
 
@@ -103,13 +95,13 @@ private:
         Builder out(module_, id);
         const ValueId site{0};
         const ValueId start{1};
-        const ValueId flag = out.elementAddress(addressOf(out, hasReached_), site);
+        const ValueId flag = out.elementAddress(out.globalAddress(hasReached_), site);
         const ValueId isFirst = out.variable(boolType);
         out.open(Op::If, {out.apply(Op::Not, {out.load(flag)})});
         out.store(flag, out.integer(Scalar::Bool, 1));
         out.emit(Op::AtomicAdd, wordType, {wordAddress(out, start), word(out, 1)});
         out.close();
-        out.open(Op::If, {out.load(addressOf(out, isChosen_))});
+        out.open(Op::If, {out.load(out.globalAddress(isChosen_))});
         const ValueId count = wordAddress(out, start, 1);
         const ValueId before = out.load(count);
         out.store(count, out.apply(Op::Add, {before, word(out, 1)}));
@@ -132,7 +124,7 @@ private:
         const ValueId isNan{2};
         const ValueId isFirst{3};
         const auto field = [&](size_t offset) { return wordAddress(out, start, offset / wordSize); };
-        out.open(Op::If, {out.load(addressOf(out, isChosen_))});
+        out.open(Op::If, {out.load(out.globalAddress(isChosen_))});
         out.store(field(offsetof(ScalarLog, last)), key);
         out.open(Op::If, {isFirst});
         out.store(field(offsetof(ScalarLog, first)), key);

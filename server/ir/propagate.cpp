@@ -279,7 +279,7 @@ private:
             return true;
         if (hints.maxIterations != 0 && trips - 1 > hints.maxIterations)
             return false; // its derivative reports that
-        const bool isLibrary = loop.origin && module[loop.origin].isLibrary;
+        const bool isLibrary = module.isLibrary(loop.origin);
         return (isLibrary && trips <= maxVectorTrips) || (trips <= maxSmallTrips && size <= maxSmallUnrolledSize);
     }
 

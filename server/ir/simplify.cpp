@@ -65,7 +65,7 @@ void simplify(Module& module) {
         const Function& callee = module[id];
         const size_t size = callee.instructions.size();
         // A finding in the library is reported on the user's call, which only inlining records.
-        if (callee.origin && module[callee.origin].isLibrary)
+        if (module.isLibrary(callee.origin))
             return true;
         return !callee.isNoInline && (size <= alwaysInlineSize || size * (calls[id.index] - 1) <= maxInlineGrowth);
     };

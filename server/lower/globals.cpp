@@ -66,8 +66,7 @@ private:
 
 ir::GlobalId ModuleLowering::addGlobal(const sema::Decl& variable, TypeId type, ir::Storage storage) {
     const std::string name = storage == ir::Storage::Uniform ? concat(variable.name) : displayName(variable);
-    module.globals.push_back({name, type, storage, originOf(variable.span)});
-    return {static_cast<uint32_t>(module.globals.size() - 1)};
+    return module.addGlobal({name, type, storage, originOf(variable.span)});
 }
 
 /// A function that gives the variable's first value. There is none if `folded` is given and receives that value.

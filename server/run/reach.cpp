@@ -94,9 +94,8 @@ private:
 } // namespace
 
 ReachMeter::ReachMeter(ir::Module module) : module_(withChecks(std::move(module))) {
-    const ir::GlobalId table{static_cast<uint32_t>(module_.globals.size())};
     const ir::TypeId tableType = module_.derivedType(ir::TypeKind::Buffer, cellType);
-    module_.globals.push_back({std::string(tableName), tableType, ir::Storage::Uniform});
+    const ir::GlobalId table = module_.addGlobal({std::string(tableName), tableType, ir::Storage::Uniform});
     for (ir::Function& function : module_.functions)
         function.body = Recorder(module_, function, table).rewrite(function.body);
 }
